@@ -1,0 +1,1 @@
+"""Classify sounds that crossed an unknown noisy channel."""

@@ -1,0 +1,1 @@
+"""Sources of impulse responses and of noise."""

@@ -1,0 +1,1 @@
+"""The config, the plan of cells, trials, running and the store."""

@@ -1,0 +1,1 @@
+"""What a random channel and noise do to a signal and to its moments."""
