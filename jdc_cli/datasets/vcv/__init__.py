@@ -1,0 +1,1 @@
+"""Vowel-consonant-vowel words, synthetic or recorded, with the facts that formant priors need."""
