@@ -23,7 +23,7 @@ SECTIONS = {
 _registered: defaultdict[str, dict[str, type["Kind"]]] = defaultdict(dict)
 
 
-def _locate(text: object) -> object:
+def locate(text: object) -> object:
     """Text from a file knows that file's folder. Any other path is relative to the working folder."""
     if not isinstance(text, str | Path):
         return text
@@ -35,8 +35,18 @@ def _listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _typed(value: Any) -> Any:
+    """Where no type is declared, YAML text is taken for what it looks like."""
+    if isinstance(value, dict):
+        return {str(key): _typed(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_typed(item) for item in value]
+    return value.typed() if hasattr(value, "typed") else value
+
+
 Item = TypeVar("Item")
-UserPath = Annotated[Path, BeforeValidator(_locate)]
+UserPath = Annotated[Path, BeforeValidator(locate)]
+Untyped = Annotated[Any, BeforeValidator(_typed)]
 OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(_listed), Field(min_length=1)]
 
 

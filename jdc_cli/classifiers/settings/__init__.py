@@ -1,9 +1,12 @@
 """Settings of the classifiers. Every module here is imported, and each class that sets `kind` is registered."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
+from jdc_cli.errors import InputError
+from jdc_cli.features.settings import Domain
 from jdc_cli.kinds import Kind
 
 View = Literal["features", "energies-and-total", "bins", "waveforms"]
@@ -14,7 +17,11 @@ energies-and-total: band energies, with each signal's total energy as a last col
 bins: complex DFT coefficients of the training signals; energies otherwise.
 waveforms: signals and responses as they are, whatever the config's features.
 """
-Domain = Literal["energies", "samples"]
+Metric = Literal["balanced_accuracy", "accuracy"]
+Priors = Literal["uniform", "empirical"] | dict[str, PositiveFloat]
+Search = Literal["halving", "exhaustive"]
+
+FOLDS = 10
 
 
 class ClassifierSettings(Kind):
@@ -25,6 +32,9 @@ class ClassifierSettings(Kind):
     """The features that it can use, unless its view is of waveforms."""
     remark: ClassVar[str] = ""
     """What a reader must know to judge its curve. Tables and plots show it."""
+
+    is_limit: ClassVar[bool] = False
+    """It is drawn as a bound on the others, and never ranked with them."""
 
     label: str | None = Field(None, min_length=1, description="Its name in tables and plots. Default: the kind.")
 
@@ -39,6 +49,22 @@ class ClassifierSettings(Kind):
         """Truths about the data that it is given, as keywords of `fit` and `predict`. The results name them."""
         return ()
 
+    def check(self, classes: Sequence[str]) -> None:
+        """Raise an InputError, before any long work, if these settings cannot serve a dataset with these classes."""
+
     def build(self) -> Any:
         """A new estimator. The runner then sets `random_state`, `rate_hz` and the like, where it has them."""
         return self.load()(**{key: value for key, value in self if key != "label"})
+
+
+class PriorSettings(ClassifierSettings):
+    priors: Priors = Field("uniform", description="Of the classes: `uniform`, `empirical`, or a number for each by name.")
+
+    def check(self, classes: Sequence[str]) -> None:
+        if isinstance(self.priors, dict) and set(self.priors) != set(classes):
+            raise InputError(f"classifier {self.name}: priors must name each class, and no other: {', '.join(classes)}.")
+
+
+class TunedSettings(PriorSettings):
+    search: Search = Field("halving", description="`halving` drops hopeless settings early; `exhaustive` does not.")
+    folds: int = Field(FOLDS, ge=2, description="Folds of the search. Fewer are used when the data are few.")

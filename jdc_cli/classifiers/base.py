@@ -1,0 +1,173 @@
+"""The estimator that Anderson's classifiers share: checks, units, priors and tuning."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from jdc_cli.arrays import Floats, Ints, blocks
+from jdc_cli.classifiers.problem import Problem, Rule
+from jdc_cli.classifiers.settings import FOLDS, Metric, Priors, Search
+from jdc_cli.classifiers.tuning import Setting, choose, grid_of, make_folds
+from jdc_cli.errors import InputError
+from jdc_cli.features.settings import Domain
+from jdc_cli.propagation.base import Propagation
+from jdc_cli.propagation.energy import EnergyProduct
+from jdc_cli.seeds import Seeds
+
+Class = TypeVar("Class", bound=type)
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def estimator(cls: Class) -> Class:
+    """Turn annotated attributes, inherited ones too, into the keyword parameters that scikit-learn expects."""
+    return dataclass(kw_only=True, eq=False, repr=False)(cls)
+
+
+@estimator
+class ChannelClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """Learns from clean vectors, example channels and a noise power; classifies received vectors."""
+
+    priors: Priors = "uniform"
+    domain: Domain = "energies"
+    """What the features are, and so how a channel acts on them."""
+    bins_per_band: ArrayLike = 1
+    """How many independent DFT bins each band's energy averages."""
+    random_state: int | None = 0
+
+    takes_gains_per_signal: ClassVar[bool] = True
+    """`channels` may be (signals, examples, bands): each example channel's gain for each training signal."""
+    ignores_channel: ClassVar[bool] = False
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, *, channels: ArrayLike, noise_power: ArrayLike, groups: ArrayLike | None = None
+    ) -> Self:
+        """X is (signals, features), `channels` (examples, features), and `noise_power` one value or one per band.
+
+        Signals that share a value of `groups` stay in one fold when settings are cross-validated.
+        """
+        clean = self._features(X)
+        self.classes_, labels = np.unique(np.asarray(y), return_inverse=True)
+        if labels.shape != (len(clean),):
+            raise InputError(f"X has {len(clean)} signals, but y has the shape {np.shape(y)}. Give one label each.")
+        if len(self.classes_) < 2:
+            raise InputError(f"y has one class only ({self.classes_[0]}). Training needs two or more.")
+        self._clean_unit, self._clean_shape = _size(clean), clean.shape
+        problem = Problem(
+            _in_units(clean, self._clean_unit),
+            labels,
+            class_priors(self.priors, self.classes_, labels),
+            self._propagation(channels, noise_power),
+            Seeds(np.random.default_rng().random() if self.random_state is None else self.random_state),
+        )
+        group_index = np.arange(len(clean)) if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
+        self.chosen_ = self._choose(problem, group_index)
+        self.rule_ = self._learn(problem, [self.chosen_])
+        return self
+
+    def class_scores(self, X: ArrayLike) -> Floats:
+        """(signals, classes), the highest score winning."""
+        check_is_fitted(self)
+        received = self._features(X)
+        if received.shape[1:] != self._received_shape:
+            raise InputError(f"X has features of shape {received.shape[1:]}, where {self._received_shape} are expected.")
+        received = _in_units(received, self._received_unit)
+        work_per_query = max(self._clean_shape[0], received.shape[1] ** 2)
+        return np.concatenate([self.rule_.scores(received[b])[0] for b in blocks(len(received), work_per_query)])
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The class scores or, for two classes, the second's lead over the first, as in scikit-learn."""
+        scores = self.class_scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        best = self.class_scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    @abstractmethod
+    def _learn(self, problem: Problem, path: Sequence[Setting]) -> Rule:
+        """A rule for these settings, which differ only in their last key."""
+
+    def _choose(self, problem: Problem, groups: Ints) -> Setting:
+        return {}
+
+    def _features(self, X: ArrayLike) -> Floats:
+        return _finite("X", X, dimensions=(2,))
+
+    def _propagation(self, channels: ArrayLike, noise_power: ArrayLike) -> Propagation:
+        """The channel in units of its mean gain, which also fixes the unit and the shape of received features."""
+        gains, noise = _finite("channels", channels, dimensions=(2, 3)), _finite("noise_power", noise_power, (0, 1))
+        signals, bands = self._clean_shape
+        if gains.shape[-1] != bands or noise.size not in (1, bands) or gains.shape[:-2] not in ((), (signals,)):
+            raise InputError(
+                f"X has {bands} bands, so channels must be (examples, {bands}) and noise_power one value or {bands}. "
+                f"They are {gains.shape} and {noise.shape}."
+            )
+        if gains.min() < 0 or noise.min() < 0:
+            raise InputError("channels and noise_power are energies, and cannot be negative.")
+        gain = 1.0 if self.ignores_channel else _size(gains)
+        self._received_unit, self._received_shape = self._clean_unit * gain, (bands,)
+        return EnergyProduct(
+            _in_units(gains, gain).reshape(-1, *gains.shape[-2:]),
+            _in_units(noise, self._received_unit) * np.ones(bands),
+            np.asarray(self.bins_per_band) * np.ones(bands),
+        )
+
+
+@estimator
+class TunedClassifier(ChannelClassifier):
+    """A setting with several values is cross-validated; `chosen_` holds the outcome."""
+
+    search: Search = "halving"
+    folds: int = FOLDS
+    metric: Metric = "balanced_accuracy"
+
+    @abstractmethod
+    def _candidates(self) -> Mapping[str, Any]:
+        """The value or values of each setting. One rule serves all the values of the last."""
+
+    def _choose(self, problem: Problem, groups: Ints) -> Setting:
+        grid = grid_of(self._candidates())
+        if len(grid) == 1:
+            return grid[0]
+        halving = self.search == "halving"
+        folds = make_folds(problem, groups, self.folds, corrupt=not self.ignores_channel, rough=halving)
+        counts = np.bincount(problem.labels)
+        worth = counts.mean() / counts if self.metric == "balanced_accuracy" else np.ones(len(counts))
+        return choose(self._learn, grid, folds, worth, halving=halving, rng=problem.seeds.rng("ties"))
+
+
+def class_priors(priors: Priors, classes: NDArray[Any], labels: Ints) -> Floats:
+    if isinstance(priors, Mapping):
+        named = {str(name): value for name, value in priors.items()}
+        if set(named) != set(map(str, classes)) or min(named.values()) <= 0:
+            raise InputError(f"priors must give a positive number to each of: {', '.join(map(str, classes))}.")
+        weights = np.array([named[str(name)] for name in classes], dtype=float)
+    elif priors in ("uniform", "empirical"):
+        weights = np.bincount(labels).astype(float) if priors == "empirical" else np.ones(len(classes))
+    else:
+        raise InputError(f"priors is {priors!r}. Give 'uniform', 'empirical', or a number for each class by name.")
+    return weights / weights.sum()
+
+
+def _finite(name: str, values: ArrayLike, dimensions: tuple[int, ...]) -> Floats:
+    array = np.asarray(values, dtype=float)
+    if array.ndim not in dimensions or array.size == 0:
+        raise InputError(f"{name} has the shape {array.shape}, but needs {dimensions[0]} axes, none of them empty.")
+    if not np.isfinite(array).all():
+        raise InputError(f"{name} holds NaN or infinity.")
+    return array
+
+
+def _size(values: Floats) -> float:
+    return float(np.mean(np.abs(values))) or 1.0
+
+
+def _in_units(values: Floats, unit: float) -> Floats:
+    """Rounded to single precision, so that a change of unit cannot reach a tie through the last bits."""
+    return (values / unit).astype(np.float32).astype(float)

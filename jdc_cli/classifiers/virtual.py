@@ -1,0 +1,69 @@
+"""Classifiers trained on every training signal through every example channel (Anderson, sections 2.2.1 and 6.1)."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import SVC
+
+from jdc_cli.arrays import Floats
+from jdc_cli.classifiers.base import TunedClassifier, estimator
+from jdc_cli.classifiers.kernel_svm import KernelRule, RbfSVM
+from jdc_cli.classifiers.kernels import PlainKernel
+from jdc_cli.classifiers.neighbours import NeighbourRule
+from jdc_cli.classifiers.problem import Problem, Rule
+from jdc_cli.classifiers.settings.anderson import VIRTUAL_NEIGHBOURS, Count
+from jdc_cli.classifiers.svm import STEPS_PER_POINT
+from jdc_cli.classifiers.tuning import Setting
+
+# The default search ranks settings on about this many virtual examples for each class.
+SEARCH_EXAMPLES_PER_CLASS = 250
+# Past this many points a kernel matrix is too large to hold, and libsvm's cache of its rows takes over.
+LARGEST_GRAM = 2000
+
+
+@dataclass
+class LibsvmRule:
+    machines: list[SVC]
+
+    def scores(self, received: Floats) -> Floats:
+        scores = np.array([machine.decision_function(received) for machine in self.machines])
+        return scores if scores.ndim == 3 else np.stack([-scores, scores], axis=-1)
+
+
+@estimator
+class VirtualExampleSVM(RbfSVM):
+    """An RBF SVM on the virtual examples."""
+
+    def _train(self, problem: Problem, width: float, penalties: list[float]) -> Rule:
+        examples = each = problem.propagation.examples
+        if problem.rough:
+            each = min(examples, ceil(SEARCH_EXAMPLES_PER_CLASS * len(problem.priors) / len(problem.clean)))
+        points, labels = problem.virtual_examples(each), problem.labels.repeat(each)
+        # An example stands in for those left out, so that a penalty means the same in the search as in the last fit.
+        weights = problem.weights.repeat(each) * examples / each
+        if len(points) <= LARGEST_GRAM:
+            return KernelRule.train(PlainKernel(points, width), labels, weights, penalties, rough=problem.rough)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            machines = [SVC(C=C, gamma=0.5 / width, max_iter=STEPS_PER_POINT * len(points)) for C in penalties]
+            return LibsvmRule([machine.fit(points, labels, sample_weight=weights) for machine in machines])
+
+
+@estimator
+class VirtualExampleKNN(TunedClassifier):
+    """A vote among the nearest virtual examples. `all` is as many as there are training signals."""
+
+    neighbours: Count | Sequence[Count] = VIRTUAL_NEIGHBOURS
+
+    def _candidates(self) -> Mapping[str, Any]:
+        return {"neighbours": self.neighbours}
+
+    def _learn(self, problem: Problem, path: Sequence[Setting]) -> Rule:
+        each = problem.propagation.examples
+        sizes = [len(problem.clean) if setting["neighbours"] == "all" else setting["neighbours"] for setting in path]
+        points = problem.virtual_examples(each)
+        return NeighbourRule(points, problem.labels.repeat(each), problem.weights.repeat(each), sizes)
