@@ -29,6 +29,9 @@ class NoiseSettings(Kind):
     estimate: bool = Field(
         False, description="Give the classifiers a noise power estimated from noisy recordings, not the true one."
     )
+    level_db: float | None = Field(
+        None, ge=-300, le=300, description="dB re 1 µPa. With `source_level_db` it replaces `snr_db`."
+    )
 
     def open(self, rate_hz: float | None, window: tuple[int, ...]) -> "NoiseSource":
         return self.load()(self, rate_hz, window)
