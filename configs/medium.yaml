@@ -1,0 +1,3 @@
+# Anderson's section 6.2 with classes that lie further apart than in hard.
+extends: hard
+dataset: {difficulty: medium}
