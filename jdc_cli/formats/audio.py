@@ -1,0 +1,138 @@
+"""Audio files: finding them, reading spans of them, resampling and writing."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import soundfile
+import soxr
+
+from jdc_cli.arrays import BLOCK_VALUES, Floats
+from jdc_cli.errors import InputError
+from jdc_cli.formats.atomic import write_atomically
+from jdc_cli.formats.folders import find_files, require_existing
+from jdc_cli.formats.text import counted
+
+_READABLE = "wav wave bwf rf64 w64 flac aif aiff aifc caf au snd ogg oga opus mp3 sph nist voc paf sf avr 8svx"
+# These are found too, so that they are refused by name and not passed over.
+_UNREADABLE = "m4a aac wma amr ape wv wac w4v sud"
+AUDIO_SUFFIXES = frozenset(f".{suffix}" for suffix in f"{_READABLE} {_UNREADABLE}".split())
+# Times in tables are rounded, so a span may overshoot its file by this much.
+TIME_TOLERANCE_S = 0.02
+
+
+class AudioInfo(NamedTuple):
+    rate_hz: int
+    frames: int
+    channels: int
+    encoding: str
+
+    @property
+    def duration_s(self) -> float:
+        return self.frames / self.rate_hz
+
+
+def find_audio(paths: Iterable[Path]) -> list[Path]:
+    """The files named, and the audio files at any depth in the folders named."""
+    return find_files(paths, AUDIO_SUFFIXES, "audio files")
+
+
+def audio_info(path: Path) -> AudioInfo:
+    with _opened(path) as file:
+        return AudioInfo(file.samplerate, file.frames, file.channels, f"{file.format} {file.subtype}")
+
+
+def check_span(path: Path, duration_s: float, start_s: float, end_s: float | None) -> None:
+    end_s = duration_s if end_s is None else end_s
+    if start_s < 0 or start_s >= duration_s or end_s > duration_s + TIME_TOLERANCE_S:
+        raise InputError(
+            f"{path}: lasts {duration_s:.3f} s, so the span from {start_s:g} to {end_s:g} s runs past its "
+            f"{'start' if start_s < 0 else 'end'}. Check that the times are seconds, and belong to this recording."
+        )
+
+
+def read_channels(path: Path, start_s: float = 0.0, end_s: float | None = None) -> tuple[Floats, int]:
+    """A span's samples as they are stored, as (channels, samples), and their rate. Only the span is read."""
+    with _opened(path) as file:
+        rate_hz = file.samplerate
+        check_span(path, file.frames / rate_hz, start_s, end_s)
+        first = round(start_s * rate_hz)
+        wanted = (file.frames if end_s is None else min(round(end_s * rate_hz), file.frames)) - first
+        # Some telephone codecs cannot seek; and a damaged header may promise far more frames than there are.
+        skip = 0 if file.seekable() else first
+        if first > skip:
+            file.seek(first)
+        pieces, wanted = [], wanted + skip
+        while wanted > 0 and len(piece := file.read(min(wanted, BLOCK_VALUES), "float64", always_2d=True)):
+            pieces.append(piece)
+            wanted -= len(piece)
+    samples = np.concatenate(pieces)[skip:].T if pieces else np.empty((1, 0))
+    if not samples.size:
+        raise InputError(f"{path}: has no samples from {start_s:g} s on, or the span is empty. Check the times.")
+    if not np.all(np.abs(samples) < 1e15):
+        raise InputError(f"{path}: has samples that are not finite, or absurdly large. Export it again, or remove it.")
+    return samples, rate_hz
+
+
+def read_sound(
+    path: Path,
+    rate_hz: float | None = None,
+    start_s: float = 0.0,
+    end_s: float | None = None,
+    channel: int | None = None,
+) -> Floats:
+    """One channel of a span, without its DC offset, as float32 at `rate_hz` (by default the file's own).
+
+    `channel` counts from 1; see `one_channel` for the default. A silent span comes back as zeros.
+    """
+    samples, stored_hz = read_channels(path, start_s, end_s)
+    return resample(one_channel(path, samples, channel), stored_hz, rate_hz or stored_hz).astype(np.float32)
+
+
+def one_channel(path: Path, samples: Floats, channel: int | None = None) -> Floats:
+    """The given channel, or else the first that is within 3 dB of the strongest, without its DC offset.
+
+    Channels are never mixed: the sum of two microphones is a comb filter, and silent if their phases are opposite.
+    """
+    if channel is None:
+        power = samples.var(axis=1)
+        channel = 1 + int(np.argmax(power >= power.max() / 2))
+    elif not 1 <= channel <= len(samples):
+        raise InputError(f"{path}: has {counted(len(samples), 'channel')}, so no channel {channel}. Choose another.")
+    sound = samples[channel - 1]
+    return sound - sound.mean() if np.ptp(sound) else np.zeros_like(sound)
+
+
+def resample(samples: Floats, from_hz: float, to_hz: float) -> Floats:
+    """A signal at another rate, with the same amplitude."""
+    if from_hz == to_hz:
+        return samples
+    if len(samples) * to_hz / from_hz > 2**31:
+        raise InputError(f"Audio at {from_hz:g} Hz is too long to resample to {to_hz:g} Hz. Check both rates.")
+    return soxr.resample(np.ascontiguousarray(samples), from_hz, to_hz, quality="HQ")
+
+
+def write_wav(path: Path, samples: Floats, rate_hz: float) -> None:
+    """Write (samples,) or (channels, samples) as 32-bit floats, which neither clip nor lose a quiet signal."""
+    data = io.BytesIO()
+    soundfile.write(data, samples.T, round(rate_hz), format="WAV", subtype="FLOAT")
+    write_atomically(path, data.getvalue())
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[soundfile.SoundFile]:
+    require_existing(path)
+    try:
+        with soundfile.SoundFile(path if os.name == "nt" else os.fsencode(path)) as file:
+            if file.frames <= 0:
+                raise InputError(f"{path}: is empty. Record or export it again, or remove it.")
+            yield file
+    except (soundfile.SoundFileError, TypeError) as error:  # TypeError: a .raw file, which states no rate
+        cause = "it is empty" if not path.stat().st_size else getattr(error, "error_string", "it has no header")
+        raise InputError(
+            f"{path}: cannot be read as audio ({cause.rstrip('.')}). Convert it to WAV or FLAC, or remove it."
+        ) from error
