@@ -20,7 +20,8 @@ ATOM = np.dtype(
         ("phase", np.float64),
         ("coefficient", np.float64),
         ("waiting_time", np.float64),  # in draws from the prior; NaN without one
-        ("fell_back", np.bool_),
+        ("distance", np.float64),  # from the prior's nearest peak, in columns of the plane
+        ("fell_back", np.bool_),  # the prior found nothing in time
     ],
     align=True,
 )

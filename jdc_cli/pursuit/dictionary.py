@@ -36,7 +36,7 @@ class Dictionary:
     """
 
     def __init__(self, length: int, scales: Sequence[int], *, density: int = 1, margin: int = 0) -> None:
-        self.length, self.scales = length, tuple(sorted(set(scales)))
+        self.length, self.scales, self.margin = length, tuple(sorted(set(scales))), margin
         for scale in self.scales:
             if scale < 2 or scale % 2 or 2 * scale > length:
                 raise InputError(
@@ -90,8 +90,8 @@ class Dictionary:
 
     @cached_property
     def plane_times(self) -> Ints:
-        """The rows of the time-frequency plane on which priors are given."""
-        return np.arange(0, self.length, self.row_step)
+        """The rows of the time-frequency plane on which priors are given, counted from the margin."""
+        return np.arange(0, self.length - 2 * self.margin, self.row_step)
 
     @cached_property
     def plane_frequencies(self) -> Floats:
@@ -103,7 +103,7 @@ class Dictionary:
         """The atom of each scale that is nearest to each point of the plane, as (scales, columns, rows)."""
         nearest = []
         for block in self.blocks:
-            positions = (self.plane_times + block.hop // 2) // block.hop % block.positions
+            positions = np.minimum((self.plane_times + block.hop // 2) // block.hop, block.positions - 1)
             frequencies = np.floor(2 * self.plane_frequencies * (block.frequencies - 1) + 0.5).astype(int)
             nearest.append(self.view(np.arange(self.size), block)[np.ix_(positions, frequencies)].T)
         return np.ascontiguousarray(nearest, np.uint32)

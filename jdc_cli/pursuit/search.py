@@ -58,6 +58,12 @@ def start_searches(dictionary: Dictionary, residuals: Floats) -> Iterator[Search
         yield search
 
 
+def copy_of(search: Search) -> Search:
+    """A search that can go its own way from here."""
+    residual, real, imaginary, energies = (values.copy() for values in search[:4])
+    return Search(residual, real, imaginary, energies, energies.view(np.int32), *search[5:])
+
+
 @compiled
 def take(search: Search, index: int, refine: bool, atom: Any) -> None:
     """Remove the atom with this index, or a better one near it, and describe it in `atom`."""
