@@ -1,0 +1,79 @@
+"""Keys under which results are stored. Whatever could change a result changes its key."""
+
+import hashlib
+import json
+import platform
+import sys
+import sysconfig
+from collections.abc import Iterable
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+import jdc_cli
+from jdc_cli.classifiers.settings import ClassifierSettings
+from jdc_cli.experiment.study import Study
+from jdc_cli.kinds import Kind
+
+PACKAGE = Path(jdc_cli.__file__).parent
+LIBRARIES = ("jdc-cli", "numpy", "scipy", "scikit-learn", "numba", "pyroomacoustics", "soundfile", "soxr")
+# These layers present results, or use them, but have no part in a cell.
+PRESENTATION = ("cli", "reference", "report", "deploy", "configs")
+# These keys choose which cells there are, or how they are shown, but change none.
+_PLAN_KEYS = ("name", "repeats", "snr_db", "classifiers", "usable_accuracy")
+
+
+@cache
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: metadata.version(name) for name in LIBRARIES}
+
+
+def study_key(study: Study) -> str:
+    config = study.config
+    settings = {key: value for key, value in config.as_config().items() if key not in _PLAN_KEYS}
+    plugins = [_plugin_code(kind) for kind in (config.dataset, config.channel, config.noise, config.features)]
+    return hashed(settings, study.digests, plugins, computing_code(), versions())
+
+
+def classifier_key(settings: ClassifierSettings) -> str:
+    return hashed(settings.as_config() | {"label": None}, _plugin_code(settings))
+
+
+def hashed(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+
+
+@cache
+def computing_code() -> str:
+    return code_digest(entry for entry in PACKAGE.iterdir() if entry.name not in PRESENTATION)
+
+
+def code_digest(entries: Iterable[Path]) -> str:
+    """Of these files, and of the code and tables in these folders."""
+    files = (file for entry in entries for file in (entry.rglob("*") if entry.is_dir() else [entry]))
+    kept = (file for file in files if file.suffix in (".py", ".csv", ".html", ".so", ".pyd") and file.is_file())
+    return hashed(sorted(hashlib.sha256(file.read_bytes()).hexdigest() for file in kept))
+
+
+def _plugin_code(settings: Kind) -> str:
+    """Of a user's kind: its package or folder, the user's other loaded modules, and every installed version."""
+    implementation = getattr(settings, "implementation", None)
+    if isinstance(implementation, str) and implementation.startswith("jdc_cli."):
+        return ""
+    owner = settings.load() if implementation else type(settings)
+    home = sys.modules.get(owner.__module__.partition(".")[0])
+    if not getattr(home, "__file__", None):  # As in a notebook.
+        return hashlib.sha256(cloudpickle.dumps(owner)).hexdigest()
+    file = Path(str(getattr(home, "__file__", "")))
+    beside = [file.parent] if file.name == "__init__.py" else [*file.parent.glob("*.py")]
+    installed = sorted(f"{each.name} {each.version}" for each in metadata.distributions())
+    return hashed(code_digest({*beside, *_users_modules()}), installed)
+
+
+def _users_modules() -> list[Path]:
+    libraries = (str(PACKAGE), *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib", "scripts")))
+    files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
+    return [Path(file) for file in files if isinstance(file, str) and not file.startswith(libraries)]
