@@ -1,18 +1,26 @@
-"""A spectrogram of a size that a picture can show, however long the sound."""
+"""Short-time power spectra, and the mel bands that sum them."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from jdc_cli.arrays import Floats, squared_magnitude
-
-FRAME, MOST_COLUMNS = 256, 160
+from jdc_cli.arrays import Floats, fit_length
 
 
-def small_spectrogram(signal: Floats) -> Floats:
-    """(frequencies, times) in whole decibels below the peak, from 0 to the Nyquist frequency."""
-    frames = sliding_window_view(np.pad(signal, FRAME // 2), FRAME)[:: int(np.clip(len(signal) // MOST_COLUMNS, 1, FRAME))]
-    power = squared_magnitude(fft.rfft(frames * np.hanning(FRAME)))
-    starts = np.unique(np.linspace(0, len(power), MOST_COLUMNS, endpoint=False).astype(int))
-    pooled = np.maximum.reduceat(power, starts).T
-    return np.rint(10 * np.log10(pooled / (pooled.max() or 1) + 1e-10))
+def power_spectrogram(signals: Floats, frame: int, hop: int) -> Floats:
+    """(signals, frames, bins) under a Hann taper, scaled so that white noise has its variance in every bin."""
+    taper = np.hanning(frame + 1)[:-1].astype(np.float32)
+    padded = fit_length(signals.astype(np.float32, copy=False), max(frame, signals.shape[-1]))
+    frames = sliding_window_view(padded, frame, axis=-1)[..., ::hop, :]
+    return np.square(np.abs(fft.rfft(frames * (taper / np.linalg.norm(taper)), overwrite_x=True)))
+
+
+def triangular_bands(corners: Floats, bins: int) -> Floats:
+    """(bins, bands) weights that average the bins under each triangle. Corners count bins, and neighbours share two."""
+    weights = np.array([np.interp(np.arange(bins), corners[i : i + 3], [0, 1, 0]) for i in range(len(corners) - 2)])
+    return (weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)).T.astype(np.float32)
+
+
+def mel_bands(count: int, frame: int, rate_hz: float) -> Floats:
+    corners_hz = 700 * np.expm1(np.linspace(0, np.log1p(rate_hz / 1400), count + 2))
+    return triangular_bands(corners_hz * frame / rate_hz, frame // 2 + 1)
