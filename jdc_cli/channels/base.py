@@ -1,16 +1,21 @@
 """What the runner asks of a source of impulse responses."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from jdc_cli.arrays import Floats, digest
+from jdc_cli.arrays import Floats, Ints, digest
+from jdc_cli.channels.probing import probed
 from jdc_cli.channels.settings import ChannelSettings
 from jdc_cli.errors import InputError
+from jdc_cli.formats.groups import linked_groups
 
 DEFAULT_EXAMPLES = 20
+# The first arrival comes at this sample, which leaves room for the ringing that precedes a band-limited pulse.
+LEAD = 64
+FAINT_ENERGY, MOST_SAMPLES = 1e-6, 1 << 29
 
 
 class ChannelSplit(NamedTuple):
@@ -28,6 +33,8 @@ class ChannelSource(ABC):
     synthetic: bool = True
     size: int | None = None
     """How many different responses there are. None for a simulator, which never repeats itself."""
+    frequency_hz: float | None = None
+    """The one frequency for which a model computed the responses, if there is one."""
     notes: Sequence[str] = ()
     """Conversions and choices, for `jdc check`."""
     warnings: Sequence[str] = ()
@@ -42,11 +49,25 @@ class ChannelSource(ABC):
 
     def split(self, rng: np.random.Generator) -> ChannelSplit:
         """Example channels for one repeat, and a source of test channels that excludes them."""
-        return ChannelSplit(self.draw(self.settings.examples or DEFAULT_EXAMPLES, rng), self.draw)
+        return ChannelSplit(self.examples_only(rng), self.draw)
+
+    def examples_only(self, rng: np.random.Generator) -> Floats:
+        """Example channels when no test channels are needed: a finite set then gives all that it has."""
+        count = self.settings.examples or self.size or DEFAULT_EXAMPLES
+        if self.size and count > self.size:
+            raise InputError(f"channel.examples: is {count}, but there are only {self.size} responses. Lower it.")
+        return self._as_measured(self.draw(count, rng), rng)
 
     def digest(self) -> str:
         """A hash of everything read from files. Empty when the settings alone decide the responses."""
         return ""
+
+    def _as_measured(self, examples: Floats, rng: np.random.Generator) -> Floats:
+        if self.settings.probe_snr_db is None:
+            return examples
+        if examples.ndim != 2:
+            raise InputError("channel.probe_snr_db: a chirp cannot probe a blur of images. Remove the key.")
+        return probed(examples, self.settings.probe_snr_db, rng)
 
     def _scaled(self, responses: Floats) -> Floats:
         if not self.settings.normalize:
@@ -55,31 +76,63 @@ class ChannelSource(ABC):
 
 
 class ResponseSet(ChannelSource):
-    """A finite set of responses, dealt anew into examples and test channels in each repeat."""
+    """A finite set of responses, dealt anew into examples and test channels in each repeat.
 
-    def __init__(self, settings: ChannelSettings, responses: Floats) -> None:
+    Responses that share one of the `places`, or are identical, never land on both sides.
+    """
+
+    def __init__(self, settings: ChannelSettings, responses: Floats, places: Sequence[Hashable] | None = None) -> None:
         self.settings, self.responses = settings, responses
         self.size, self.shape = len(responses), responses.shape[1:]
+        self._groups = linked_groups(places or range(len(responses)), [digest(response) for response in responses])
 
     def _draw(self, count: int, rng: np.random.Generator) -> Floats:
-        return _deal(self.responses, count, rng)
+        return self.responses[_deal(len(self.responses), count, rng)].astype(float)
 
     def split(self, rng: np.random.Generator) -> ChannelSplit:
-        size = len(self.responses)
-        count = self.settings.examples or min(DEFAULT_EXAMPLES, size // 2)
-        if not 0 < count < size:
-            remedy = f"set channel.examples to {size - 1} or less" if size > 1 else "add responses"
+        size, group_sizes = len(self.responses), np.bincount(self._groups)
+        most = size - group_sizes.max()
+        count = self.settings.examples or min(DEFAULT_EXAMPLES, size // 2, most)
+        if not 0 < count <= most:
+            remedy = f"set channel.examples to {most} or less" if most else "add responses that differ"
             raise InputError(
                 f"channel: too few responses ({size}) to keep {max(count, 1)} as examples and others for testing. "
                 f"To keep them apart, {remedy}."
             )
-        shuffled = self._scaled(self.responses[rng.permutation(size)])
-        return ChannelSplit(shuffled[:count], lambda wanted, rng: _deal(shuffled[count:], wanted, rng))
+        examples = np.argsort(rng.permutation(len(group_sizes))[self._groups], kind="stable")[:count]
+        others = np.flatnonzero(~np.isin(self._groups, self._groups[examples]))
+        return ChannelSplit(
+            self._as_measured(self._taken(examples), rng),
+            lambda wanted, rng: self._taken(others[_deal(len(others), wanted, rng)]),
+        )
 
     def digest(self) -> str:
-        return digest(self.responses)
+        return digest(self.responses, self._groups)
+
+    def _taken(self, indices: Ints) -> Floats:
+        return self._scaled(self.responses[indices].astype(float))
 
 
-def _deal(responses: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Every response once, in random order, before any is used again."""
-    return responses[np.resize(rng.permutation(len(responses)), count)]
+def stacked(responses: Sequence[Floats]) -> Floats:
+    """Responses of any lengths as one float32 array, padded with zeros."""
+    longest = max(map(len, responses))
+    if len(responses) * longest > MOST_SAMPLES:
+        raise InputError(
+            f"channel: {len(responses):,} responses of up to {longest:,} samples are too much to hold. "
+            "Use fewer or shorter ones, or lower dataset.rate_hz."
+        )
+    result = np.zeros((len(responses), longest), np.float32)
+    for row, response in zip(result, responses, strict=True):
+        row[: len(response)] = response
+    return result
+
+
+def without_faint_tail(response: Floats) -> Floats:
+    """Up to where its remaining energy has fallen by 60 dB."""
+    remaining = np.cumsum(np.square(response[::-1], dtype=float))
+    return response[: np.count_nonzero(remaining > FAINT_ENERGY * remaining[-1])]
+
+
+def _deal(size: int, count: int, rng: np.random.Generator) -> Ints:
+    """Every index once, in random order, before any is used again."""
+    return np.resize(rng.permutation(size), count)

@@ -18,6 +18,9 @@ class ChannelSettings(Kind):
         None, description="Responses that the classifiers see: 20, or half of a smaller set. The rest are for testing."
     )
     normalize: bool = Field(False, description="Scale each response to unit energy, so that far is not quieter.")
+    probe_snr_db: float | None = Field(
+        None, ge=-100, le=300, description="Show the classifiers examples estimated from chirps recorded at this SNR."
+    )
 
     def open(self, rate_hz: float | None) -> "ChannelSource":
         return self.load()(self, rate_hz)

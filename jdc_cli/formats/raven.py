@@ -1,0 +1,85 @@
+"""Raven's selection tables."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+from jdc_cli.errors import InputError
+from jdc_cli.formats.spans import read_groups
+from jdc_cli.formats.tables import Row, Table, column_key, read_table, write_csv
+from jdc_cli.formats.text import some_of
+
+BEGIN, END, OFFSET = "Begin Time (s)", "End Time (s)", "File Offset (s)"
+_MEASUREMENTS = ("Selection", "View", "Channel", "Begin File", "Begin Path", "End File", "End Path", "Begin Date")
+_USUAL_LABELS = ("Label", "Annotation", "Species", "Class", "Call Type", "Tags")
+
+
+class Mark(NamedTuple):
+    """An annotation that has not yet been paired with its audio."""
+
+    start_s: float
+    end_s: float | None
+    label: str
+    where: str
+    file: str = ""
+    """The recording's name or path, where the table gives one."""
+    group: str = ""
+    channel: int | None = None
+
+
+def read_raven(path: Path, label_column: str | None = None, group_column: str | None = None) -> list[Mark]:
+    """Each selection once, however many views list it, with times from the start of its own file."""
+    table = read_table(path, [BEGIN, END])
+    if not table.rows:
+        return []
+    label_column = label_column or _label_column(table)
+    table.require(label_column, "Name one of them with dataset.label_column.")
+    if OFFSET not in table and len({_file(row) for row in table.rows}) > 1:
+        raise InputError(
+            f"{path}: covers several files, so its times may count from the start of the first. "
+            f"In Raven, add the measurement '{OFFSET}' and save the table again."
+        )
+    numbers = table.numbers(BEGIN, END, OFFSET, "Low Freq (Hz)", "High Freq (Hz)")
+    marks: dict[object, Mark] = {}
+    for row, group in zip(table.rows, read_groups(table, group_column), strict=True):
+        begin, end = (numbers.read(row[column], f"{row.where}: {column}") for column in (BEGIN, END))
+        start = numbers.read(row[OFFSET], f"{row.where}: {OFFSET}") if OFFSET in table else begin
+        crosses_files = row["End File"] not in ("", PureWindowsPath(_file(row)).name) and bool(_file(row))
+        channel = round(numbers.read(row["Channel"], f"{row.where}: Channel")) if row["Channel"] else None
+        stop = None if crosses_files else end + (start - begin)
+        mark = Mark(start, stop, row[label_column], row.where, _file(row), group, channel)
+        key = (row["Selection"] or mark.label, mark.file, begin, end)
+        if key not in marks or not marks[key].label:
+            marks[key] = mark
+        elif mark.label not in ("", marks[key].label):
+            raise InputError(f"{row.where}: labels a selection that is already '{marks[key].label}'. Keep one label.")
+    return list(marks.values())
+
+
+def write_raven(
+    path: Path, audio: Path, rate_hz: float, events: Iterable[Sequence[object]], columns: Sequence[str] = ("Label",)
+) -> None:
+    """A table for one recording. Each event is its start and end in seconds, then a value for each of `columns`."""
+    header = ["Selection", "View", "Channel", BEGIN, END, "Low Freq (Hz)", "High Freq (Hz)", "Begin File", OFFSET]
+    rows = (
+        [number, "Spectrogram 1", 1, f"{start:.6f}", f"{end:.6f}", 0, rate_hz / 2, audio.name, f"{start:.6f}", *values]
+        for number, (start, end, *values) in enumerate(events, 1)
+    )
+    write_csv(path, [*header, *columns], rows, "\t")
+
+
+def _file(row: Row) -> str:
+    return row["Begin Path"] or row["Begin File"]
+
+
+def _label_column(table: Table) -> str:
+    """The one filled column that is not a measurement, or else the one of those with a usual name."""
+    measurements = set(map(column_key, _MEASUREMENTS))
+    own = [name for name in table.header if column_key(name) not in measurements and not name.endswith(")")]
+    filled = [name for name in own if any(row[name] for row in table.rows)]
+    usual = [name for name in filled if column_key(name) in map(column_key, _USUAL_LABELS)]
+    if len(usual or filled) == 1:
+        return (usual or filled)[0]
+    if not filled:
+        raise InputError(f"{table.path}: has no label column. In Raven, add an annotation column and fill it in.")
+    raise InputError(f"{table.path}: the labels could be in {some_of(filled, 20)}. Choose with dataset.label_column.")

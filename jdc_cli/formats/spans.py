@@ -1,0 +1,84 @@
+"""Labelled spans of audio files, as folders and manifests list them."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from jdc_cli.errors import InputError
+from jdc_cli.formats.audio import find_audio
+from jdc_cli.formats.folders import locate
+from jdc_cli.formats.tables import Row, Table, read_table
+from jdc_cli.formats.text import some_of, tidy
+
+_NEAR_MISSES = {
+    "start_s": ("start", "start_time", "start_time_s", "start_ms", "begin", "begin_time_s", "onset", "onset_s"),
+    "end_s": ("end", "end_time", "end_time_s", "end_ms", "stop", "stop_s", "offset_s"),
+}
+
+
+class Span(NamedTuple):
+    audio: Path
+    label: str
+    where: str
+    """The file and line that list it, to begin a message with."""
+    start_s: float = 0.0
+    end_s: float | None = None
+    """None runs to the file's end."""
+    group: str = ""
+    """Empty when the listing names none."""
+    channel: int | None = None
+
+
+def read_class_folders(folder: Path) -> list[Span]:
+    """Every audio file below the folder, labelled with the name of its topmost sub-folder."""
+    files = find_audio([folder])
+    if loose := [file.name for file in files if file.parent == folder]:
+        raise InputError(
+            f"{folder}: no label for {some_of(loose, 3)}. Put each class in a sub-folder of its own, "
+            "or give a manifest with the columns path and label, or set dataset.annotations."
+        )
+    return [Span(file, tidy(file.relative_to(folder).parts[0]), str(file)) for file in files]
+
+
+def read_manifest(path: Path, label_column: str | None = None, group_column: str | None = None) -> list[Span]:
+    """The rows of a table with the columns path and label, and optionally group, start_s and end_s."""
+    table, label_column = read_table(path, ["path"]), label_column or "label"
+    table.require(label_column, "Add it, or name another with dataset.label_column.")
+    for column in ("group", "start_s", "end_s"):
+        if column in table:
+            table.require(column, "")
+    for column in ("start_s", "end_s"):
+        # Passing over these would train on whole files without a word.
+        if column not in table and (near := next((name for name in _NEAR_MISSES[column] if name in table), None)):
+            raise InputError(f"{path}: has a column '{near}'. Call it '{column}', with times in seconds, or remove it.")
+    if not table.rows:
+        raise InputError(f"{path}: has only a header. Add a row for each clip.")
+    numbers = table.numbers("start_s", "end_s")
+    groups = read_groups(table, group_column or ("group" if "group" in table else None))
+    return [
+        Span(
+            _listed_file(path.parent, row),
+            row[label_column],
+            row.where,
+            numbers.read(row["start_s"] or "0", f"{row.where}: start_s"),
+            numbers.read(row["end_s"], f"{row.where}: end_s") if row["end_s"] else None,
+            group,
+        )
+        for row, group in zip(table.rows, groups, strict=True)
+    ]
+
+
+def read_groups(table: Table, column: str | None) -> list[str]:
+    """Each row's group. A blank among named groups is refused, since it could belong to any of them."""
+    if not column:
+        return [""] * len(table.rows)
+    table.require(column, "Set dataset.group_by to one of them, or to recording or clip.")
+    groups = [row[column] for row in table.rows]
+    if any(groups) and not all(groups):
+        raise InputError(f"{table.rows[groups.index('')].where}: has no {column}, though other rows do. Fill it in.")
+    return groups
+
+
+def _listed_file(folder: Path, row: Row) -> Path:
+    if not (file := locate(folder, row["path"])):
+        raise InputError(f"{row.where}: no file '{row['path']}'. Paths are relative to the manifest's folder.")
+    return file
