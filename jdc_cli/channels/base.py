@@ -13,9 +13,6 @@ from jdc_cli.errors import InputError
 from jdc_cli.formats.groups import linked_groups
 
 DEFAULT_EXAMPLES = 20
-# The first arrival comes at this sample, which leaves room for the ringing that precedes a band-limited pulse.
-LEAD = 64
-FAINT_ENERGY, MOST_SAMPLES = 1e-6, 1 << 29
 
 
 class ChannelSplit(NamedTuple):
@@ -113,24 +110,10 @@ class ResponseSet(ChannelSource):
         return self._scaled(self.responses[indices].astype(float))
 
 
-def stacked(responses: Sequence[Floats]) -> Floats:
-    """Responses of any lengths as one float32 array, padded with zeros."""
-    longest = max(map(len, responses))
-    if len(responses) * longest > MOST_SAMPLES:
-        raise InputError(
-            f"channel: {len(responses):,} responses of up to {longest:,} samples are too much to hold. "
-            "Use fewer or shorter ones, or lower dataset.rate_hz."
-        )
-    result = np.zeros((len(responses), longest), np.float32)
-    for row, response in zip(result, responses, strict=True):
-        row[: len(response)] = response
-    return result
-
-
-def without_faint_tail(response: Floats) -> Floats:
-    """Up to where its remaining energy has fallen by 60 dB."""
-    remaining = np.cumsum(np.square(response[::-1], dtype=float))
-    return response[: np.count_nonzero(remaining > FAINT_ENERGY * remaining[-1])]
+def require_rate(rate_hz: float | None, user: str) -> float:
+    if rate_hz is None:
+        raise InputError(f"{user} needs sound with a sample rate, which this dataset is not.")
+    return rate_hz
 
 
 def _deal(size: int, count: int, rng: np.random.Generator) -> Ints:

@@ -2,30 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from math import ceil
 from pathlib import Path
 
-import numpy as np
-
 from jdc_cli.arrays import Floats
-from jdc_cli.channels.base import LEAD, ResponseSet, stacked, without_faint_tail
+from jdc_cli.channels.base import ResponseSet
 from jdc_cli.channels.settings.files import FilesSettings
+from jdc_cli.channels.taps import onset, stacked, trimmed
 from jdc_cli.errors import InputError
-from jdc_cli.formats.audio import AUDIO_SUFFIXES, read_channels, resample
+from jdc_cli.formats.audio import AUDIO_SUFFIXES, read_channels
 from jdc_cli.formats.folders import find_files
 from jdc_cli.formats.text import counted
 
-# A response begins where it first comes within 20 dB of its peak, as in ISO 3382.
-ONSET_LEVEL = 0.1
+# `jdc channel simulate` names its files so, and results that use them still say that they are synthetic.
+SIMULATED_PREFIX = "simulated-"
 
 
 class ResponseFiles(ResponseSet):
-    synthetic = False
-
     def __init__(self, settings: FilesSettings, rate_hz: float | None) -> None:
         responses, places, delays_s = [], [], []
         rates: Counter[float] = Counter()
-        for file in find_files([settings.path], AUDIO_SUFFIXES | {".sofa"}, "audio or SOFA files"):
+        files = find_files([settings.path], AUDIO_SUFFIXES | {".sofa"}, "audio or SOFA files")
+        self.synthetic = any(file.name.startswith(SIMULATED_PREFIX) for file in files)
+        for file in files:
             for place, channels, stored_hz in _measurements(file):
                 rate_hz = rate_hz or stored_hz
                 for number, response in enumerate(channels, 1):
@@ -33,7 +31,7 @@ class ResponseFiles(ResponseSet):
                         which = f"channel {number} " if len(channels) > 1 else ""
                         raise InputError(f"{place}: {which}is silent, so it is no impulse response. Remove it.")
                     start = onset(response) if settings.align else 0
-                    responses.append(_converted(response, start, stored_hz, rate_hz))
+                    responses.append(trimmed(response, start, stored_hz, rate_hz))
                     places.append(place)
                     delays_s.append(start / stored_hz)
                     rates[stored_hz] += 1
@@ -48,10 +46,6 @@ class ResponseFiles(ResponseSet):
             self.notes.append(f"Leading delays of up to {max(delays_s):.3g} s removed.")
 
 
-def onset(response: Floats) -> int:
-    return int(np.argmax(np.abs(response) >= ONSET_LEVEL * np.abs(response).max()))
-
-
 def _measurements(file: Path) -> Iterator[tuple[str, Floats, float]]:
     """Where each was found, its (channels, samples), and their rate."""
     if file.suffix.lower() != ".sofa":
@@ -62,10 +56,3 @@ def _measurements(file: Path) -> Iterator[tuple[str, Floats, float]]:
     measurements, rate_hz = read_sofa(file)
     for number, channels in enumerate(measurements, 1):
         yield f"{file}, measurement {number}", channels, rate_hz
-
-
-def _converted(response: Floats, start: int, from_hz: float, to_hz: float) -> Floats:
-    """From just before `start`, at another rate, with the same frequency response: fewer taps must each be larger."""
-    lead = ceil(LEAD * max(1, from_hz / to_hz))
-    padded = np.pad(response, lead)[start:]
-    return without_faint_tail(resample(padded, from_hz, to_hz) * (from_hz / to_hz)).astype(np.float32)

@@ -1,13 +1,16 @@
-"""What the runner asks of a source of noise, and the plainest one."""
+"""What the runner asks of a source of noise, and the Gaussian ones."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
+from scipy import fft
 
 from jdc_cli.arrays import Floats
+from jdc_cli.channels.base import require_rate
 from jdc_cli.channels.settings import NoiseSettings
+from jdc_cli.channels.settings.noise import ColouredNoiseSettings
 
 Side = Literal["train", "test"]
 
@@ -40,3 +43,23 @@ class WhiteNoise(NoiseSource):
 
     def spectrum(self) -> Floats:
         return np.ones((*self.window[:-1], self.window[-1] // 2 + 1))
+
+
+class ColouredNoise(NoiseSource):
+    def __init__(self, settings: ColouredNoiseSettings, rate_hz: float | None, window: tuple[int, ...]) -> None:
+        super().__init__(settings, rate_hz, window)
+        frequencies = fft.rfftfreq(window[0], 1 / require_rate(rate_hz, "noise: coloured"))
+        power = np.maximum(frequencies / settings.corner_hz, 1) ** -settings.exponent
+        self._spectrum = with_unit_variance(power, window[0])
+
+    def draw(self, count: int, rng: np.random.Generator, side: Side) -> Floats:
+        white = rng.standard_normal((count, *self.window))
+        return fft.irfft(fft.rfft(white) * np.sqrt(self._spectrum), self.window[0])
+
+    def spectrum(self) -> Floats:
+        return self._spectrum
+
+
+def with_unit_variance(spectrum: Floats, length: int) -> Floats:
+    """A power spectrum scaled so that its autocorrelation at lag zero is one."""
+    return spectrum / fft.irfft(spectrum, length)[0]

@@ -98,13 +98,8 @@ class _Reader:
     def length(self, spans: Sequence[Span], duration_s: float | None) -> int:
         """In samples. By default nearly all clips fit, but a few very long ones do not bury the rest in padding."""
         seconds = [self._seconds(span) for span in spans]
-        duration_s = duration_s or float(min(np.quantile(seconds, 0.95, method="higher"), 3 * np.median(seconds)))
-        if not SHORTEST_SAMPLES <= duration_s * self.rate_hz <= LONGEST_SAMPLES:
-            raise InputError(
-                f"dataset: clips of {duration_s:g} s at {self.rate_hz:g} Hz do not have between {SHORTEST_SAMPLES} and "
-                f"{LONGEST_SAMPLES:,} samples. Change dataset.duration_s or dataset.rate_hz."
-            )
-        return round(duration_s * self.rate_hz)
+        typical_s = min(np.quantile(seconds, 0.95, method="higher"), 3 * np.median(seconds))
+        return clip_length(duration_s or float(typical_s), self.rate_hz)
 
     def require_room(self, spans: Sequence[Span], length: int) -> None:
         if (total := sum(min(length, self._seconds(span) * self.rate_hz) for span in spans)) > MOST_SAMPLES:
@@ -123,7 +118,7 @@ class _Reader:
         name = f"{span.audio.parent.name}/{span.audio.name}" + (f" at {span.start_s:g} s" if span.end_s else "")
         self._cut += [name] * (len(sound) > length + 1)
         self._padded += len(sound) < length - 1
-        return Clip(_loudest(sound, length), span.label, group, name, digest(sound))
+        return Clip(loudest(sound, length), span.label, group, name, digest(sound))
 
     def notes(self, length: int) -> list[str]:
         kinds = Counter(self.files[file]._replace(frames=0) for file in self.files)
@@ -133,7 +128,7 @@ class _Reader:
             + (f", one channel read of {info.channels}." if info.channels > 1 else ".")
             for info, count in kinds.most_common()
         ]
-        notes.append(f"Clips last {length / self.rate_hz:.4g} s; {self._padded:,} were padded with silence.")
+        notes.append(f"Clips last {length / self.rate_hz:.4g} s; {self._padded:,} padded with silence.")
         if self._cut:
             notes.append(f"{counted(len(self._cut), 'clip')} cut to the loudest stretch: {some_of(self._cut, 3)}.")
         return [*notes, f"DC offsets removed{', and clips scaled to equal power' if self.settings.normalize else ''}."]
@@ -163,7 +158,17 @@ def _blaming(span: Span) -> Iterator[None]:
         raise InputError(str(error) if span.where == str(span.audio) else f"{span.where}: {error}") from error
 
 
-def _loudest(sound: Floats, length: int) -> Floats:
+def clip_length(duration_s: float, rate_hz: float) -> int:
+    if not SHORTEST_SAMPLES <= duration_s * rate_hz <= LONGEST_SAMPLES:
+        raise InputError(
+            f"dataset: clips of {duration_s:g} s at {rate_hz:g} Hz do not have between {SHORTEST_SAMPLES} and "
+            f"{LONGEST_SAMPLES:,} samples. Change dataset.duration_s or dataset.rate_hz."
+        )
+    return round(duration_s * rate_hz)
+
+
+def loudest(sound: Floats, length: int) -> Floats:
+    """The stretch of at most this length that has the most energy."""
     if len(sound) <= length:
         return sound
     energy = np.concatenate([[0], np.cumsum(np.square(sound, dtype=float))])

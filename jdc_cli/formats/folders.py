@@ -38,7 +38,8 @@ def find_files(paths: Iterable[Path], suffixes: Collection[str], what: str) -> l
 
 def require_existing(path: Path) -> None:
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on an overlong name)
-        raise InputError(f"{path}: no such file or folder. Check the path.")
+        fetch = f", or if it is a public set, run `jdc data fetch {path.name}`" if path.parent.name == "data" else ""
+        raise InputError(f"{path}: no such file or folder. Check the path{fetch}.")
 
 
 def locate(folder: Path, written: str) -> Path | None:

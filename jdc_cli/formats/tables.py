@@ -86,10 +86,10 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
 def split_lines(path: Path, lines: Sequence[str], delimiter: str, start: int = 0) -> Iterator[tuple[str, list[str]]]:
     """Each record that is not blank, from line index `start` on: where it is, and its cells."""
     # Raven and Audacity do not quote, so in their tables a stray quote must not swallow the next lines.
-    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    quote = None if delimiter == "\t" else '"'
     padded_quote = re.compile(rf'" +(?={re.escape(delimiter)}|$)')
     source = (padded_quote.sub('"', line) + "\n" for line in lines[start:])
-    reader = csv.reader(source, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+    reader = csv.reader(source, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
     line = start + 1
     try:
         for record in reader:
