@@ -32,7 +32,9 @@ class Narrowband(Dataset):
         self.settings = settings
 
     def split(self, seeds: Seeds, fold: int) -> Split:
-        return Split(self.draw(self.settings.train, seeds.rng("train")), self.draw(self.settings.test, seeds.rng("test")))
+        return Split(
+            self.draw(self.settings.train, seeds.rng("train")), self.draw(self.settings.test, seeds.rng("test"))
+        )
 
     def draw(self, count: int, rng: np.random.Generator) -> Clips:
         labels = np.arange(count) % 2
@@ -52,5 +54,7 @@ class Narrowband(Dataset):
         """(z − 1)(z + 1) over two conjugate pairs of poles, at the DFT's points on the unit circle."""
         z = np.exp(2j * np.pi * fft.rfftfreq(LENGTH))
         cosines = np.cos(2 * np.pi * np.array(self.settings.poles_hz) / RATE_HZ)
-        first, second = (z * z - 2 * cosine * r * z + r * r for r, cosine in zip(radii.T[..., None], cosines, strict=True))
+        first, second = (
+            z * z - 2 * cosine * r * z + r * r for r, cosine in zip(radii.T[..., None], cosines, strict=True)
+        )
         return (z * z - 1) / (first * second)

@@ -64,7 +64,9 @@ def _installation() -> str:
 
 def _perform(pickled_studies: bytes, sealed: _Sealed, installation: str) -> Outcome:
     if installation != _installation():
-        raise JdcError(f"A worker has {_installation()}, but this machine has {installation}. Install the same on both.")
+        raise JdcError(
+            f"A worker has {_installation()}, but this machine has {installation}. Install the same on both."
+        )
     return perform(_unpickled(pickled_studies), sealed.task)
 
 

@@ -62,7 +62,10 @@ class Config(Settings):
         None, description="`[LOW, HIGH]`: measure SNR, source level and noise level in this band alone."
     )
     source_level_db: float | None = Field(
-        None, ge=-HIGHEST_DB, le=HIGHEST_DB, description="dB re 1 µPa at 1 m. With `noise.level_db` it replaces `snr_db`."
+        None,
+        ge=-HIGHEST_DB,
+        le=HIGHEST_DB,
+        description="dB re 1 µPa at 1 m. With `noise.level_db` it replaces `snr_db`.",
     )
     window_s: PositiveFloat | None = Field(
         None, description="Time observed per received signal. Default: the dataset's, or room for the whole tail."

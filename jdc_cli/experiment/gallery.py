@@ -8,9 +8,10 @@ import numpy as np
 from jdc_cli.arrays import Floats, fit_length
 from jdc_cli.experiment.record import Gallery
 from jdc_cli.experiment.trial import Trial
-from jdc_cli.features.spectrogram import small_spectrogram
+from jdc_cli.features.spectrogram import power_spectrogram
 
 MOST_CLASSES, MOST_RESPONSES, MOST_POINTS, RESPONSE_POINTS = 4, 3, 400, 600
+FRAME, MOST_COLUMNS = 256, 160
 
 
 def gallery_of(trial: Trial, snr_db: float | None) -> Gallery:
@@ -26,8 +27,8 @@ def gallery_of(trial: Trial, snr_db: float | None) -> Gallery:
         first = int(np.argmax(clips.labels == labels[row]))
         clean.append(clips.read(slice(first, first + 1))[0])
     if rate_hz:
-        clean = [small_spectrogram(fit_length(signal, study.window[0])) for signal in clean]
-        received = [small_spectrogram(signal) for signal in received]
+        clean = [_spectrogram(fit_length(signal, study.window[0])) for signal in clean]
+        received = [_spectrogram(signal) for signal in received]
     responses, step = _outlines(lesson.examples[:MOST_RESPONSES])
     return Gallery(
         snr_db=snr_db,
@@ -41,6 +42,15 @@ def gallery_of(trial: Trial, snr_db: float | None) -> Gallery:
         estimates=_estimates(trial, snr_db),
         **_features(trial, snr_db),
     )
+
+
+def _spectrogram(signal: Floats) -> Floats:
+    """(frequencies, times) in whole decibels below the peak."""
+    hop = int(np.clip(len(signal) // MOST_COLUMNS, 1, FRAME))
+    power = power_spectrogram(np.pad(signal / (np.abs(signal).max() or 1), FRAME // 2), FRAME, hop)
+    starts = np.unique(np.linspace(0, len(power), MOST_COLUMNS, endpoint=False).astype(int))
+    pooled = np.maximum.reduceat(power, starts).T
+    return np.rint(10 * np.log10(pooled / (pooled.max() or 1) + 1e-10))
 
 
 def _outlines(responses: Floats) -> tuple[Floats, int]:

@@ -134,7 +134,9 @@ class Lesson:
         found = []
         if self._share_in_window < LEAST_IN_WINDOW:
             lost = round(1 - self._share_in_window, 1)
-            found.append(f"The window cuts off about {lost:.0%} of the received energy. A longer window_s would keep it.")
+            found.append(
+                f"The window cuts off about {lost:.0%} of the received energy. A longer window_s would keep it."
+            )
         frequency_hz = getattr(self.study.channel, "frequency_hz", None)
         if frequency_hz and self.study.meter.share_near(frequency_hz, self._spectrum) < LEAST_NEAR_FREQUENCY:
             found.append(

@@ -92,7 +92,7 @@ def load_experiment(source: ConfigSource, overrides: Sequence[Override] = ()) ->
         raise InputError(f"{where}: name: '{name}' cannot name a folder. Leave out slashes, colons and a leading dot.")
     # Defaults can follow a varied key, so with `vary` they stay unspoken.
     resolved = _portable("", base | {"vary": vary}) if vary else variants[0].config.as_config()
-    return Experiment(name, _folder_name(name, overrides), variants, resolved)
+    return Experiment(name, folder_name(name, overrides), variants, resolved)
 
 
 def _read(path: Path, children: list[Path]) -> dict[str, Any]:
@@ -127,7 +127,9 @@ def _assigned(raw: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
         labels = [str(each.get("label") or each.get("kind")) for each in entries]
         if label not in labels or not rest:
             raise InputError(f"{place}: give classifiers.LABEL.KEY, with one of these labels: {', '.join(labels)}.")
-        value = [_assigned(each, rest, value) if name == label else each for name, each in zip(labels, entries, strict=True)]
+        value = [
+            _assigned(each, rest, value) if name == label else each for name, each in zip(labels, entries, strict=True)
+        ]
     elif rest and first == "vary":
         value = _as_mapping(current) | {rest: value}
     elif rest and rest != "kind":
@@ -168,10 +170,12 @@ def _varied_keys(raw: dict[str, Any], where: str) -> dict[str, list[Any]]:
 def _shown(value: Any) -> str:
     if isinstance(value, dict):
         return " ".join(_shown(item) if key == "kind" else f"{key}={_shown(item)}" for key, item in value.items())
-    return ", ".join(map(_shown, value)) if isinstance(value, list | tuple) else "default" if value is None else str(value)
+    return (
+        ", ".join(map(_shown, value)) if isinstance(value, list | tuple) else "default" if value is None else str(value)
+    )
 
 
-def _folder_name(name: str, overrides: Sequence[Override]) -> str:
+def folder_name(name: str, overrides: Sequence[Override]) -> str:
     """The name and the changes. Where they do not fit a folder's name as they are, a hash keeps them apart."""
     changes = [f"{key}={_shown(value)}".replace(", ", ",") for key, value in overrides if key != "name"]
     suffix = "".join(f"_{change}" for change in changes)

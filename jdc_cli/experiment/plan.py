@@ -65,7 +65,9 @@ class Plan:
             for draw in part.study.draws:
                 for snr_db in part.study.snrs_db:
                     keys = {part.cell_key(place, snr_db, draw): place for place in places}
-                    task = Task(index, draw, snr_db, {key: place for key, place in keys.items() if key not in held.cells})
+                    task = Task(
+                        index, draw, snr_db, {key: place for key, place in keys.items() if key not in held.cells}
+                    )
                     if (index, draw, snr_db) == (0, (0, 0), self._gallery_snr_db):
                         task = task._replace(gallery=None if self._gallery_key in held.galleries else self._gallery_key)
                     if task.cells or task.gallery:

@@ -67,7 +67,9 @@ class PowerMeter:
     def share_near(self, frequency_hz: float, spectrum: Floats) -> float:
         """How much of the signals' energy lies within an octave of a frequency."""
         frequencies = fft.rfftfreq(self._size[0], 1 / (self.rate_hz or 1))
-        return float(spectrum[(frequencies >= frequency_hz / 2) & (frequencies <= frequency_hz * 2)].sum() / spectrum.sum())
+        return float(
+            spectrum[(frequencies >= frequency_hz / 2) & (frequencies <= frequency_hz * 2)].sum() / spectrum.sum()
+        )
 
     @cached_property
     def _full(self) -> tuple[int, ...]:

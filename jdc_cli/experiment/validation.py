@@ -84,7 +84,9 @@ def _validated(model: type[Model], raw: dict[str, Any], prefix: str, source: str
         if first["type"] == "missing" and key not in raw:
             raise InputError(f"{source}: '{prefix}{key}' is missing. {model.model_fields[key].description}") from None
         causes = " or ".join(dict.fromkeys(_cause(each) for each in problems if each["input"] is first["input"]))
-        shown = f", but is '{first['input']}'" if isinstance(first["input"], str) and causes.startswith("should") else ""
+        shown = (
+            f", but is '{first['input']}'" if isinstance(first["input"], str) and causes.startswith("should") else ""
+        )
         raise InputError(f"{_place(raw.get(key), source)}: {prefix}{key}: {causes}{shown}.") from None
 
 

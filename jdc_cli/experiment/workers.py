@@ -38,7 +38,9 @@ def run_locally(studies: Sequence[Study], tasks: Sequence[Task], jobs: int) -> I
 
 def worker_process(initializer: object = None, *arguments: object) -> loky.ProcessPoolExecutor:
     """One process with one numerical thread, which leaves Ctrl-C to its parent and does not outlive it."""
-    return loky.ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(), initializer, arguments), env=ONE_THREAD)
+    return loky.ProcessPoolExecutor(
+        1, initializer=_start, initargs=(os.getpid(), initializer, arguments), env=ONE_THREAD
+    )
 
 
 def _start(parent: int, initializer: object, arguments: tuple[object, ...]) -> None:

@@ -52,7 +52,9 @@ def read_yaml(path: Path) -> Any:
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
     if len(data) > LARGEST_FILE_BYTES:
-        raise InputError(f"{path}: is over {LARGEST_FILE_BYTES >> 10} KiB, too large for a config. Is it the right file?")
+        raise InputError(
+            f"{path}: is over {LARGEST_FILE_BYTES >> 10} KiB, too large for a config. Is it the right file?"
+        )
     return _Reader(str(path), path.resolve().parent, numbered=True).read(data)
 
 
@@ -63,6 +65,10 @@ def parse_yaml(text: str, place: str) -> Any:
 
 def yaml_text(value: Any) -> str:
     return yaml.safe_dump(value, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
+
+
+def yaml_line(value: Any) -> str:
+    return yaml.safe_dump([value], sort_keys=False, allow_unicode=True, default_flow_style=True, width=1 << 20)[1:-2]
 
 
 class _Reader:

@@ -13,7 +13,9 @@ class ShallowWaterSettings(ChannelSettings):
 
     water_depth_m: float = Field(150, ge=1, description="Depth of the sea. Sources are uniform over it.")
     receiver_depth_m: PositiveFloat = Field(50, description="Depth of the receiver.")
-    side_m: PositiveFloat = Field(2000, description="Sources are uniform over a square of this side about the receiver.")
+    side_m: PositiveFloat = Field(
+        2000, description="Sources are uniform over a square of this side about the receiver."
+    )
     min_range_m: PositiveFloat = Field(50, description="No source is nearer than this, horizontally.")
     range_m: PositiveFloat | None = Field(None, description="Instead, every source is at this range. A list is swept.")
     wind_km_h: NonNegativeFloat = Field(15, description="Wind speed, which roughens the surface.")

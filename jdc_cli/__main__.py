@@ -1,0 +1,3 @@
+from jdc_cli.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The theses' figures, tables and claims, made again from the shipped configs."""

@@ -1,0 +1,32 @@
+"""report.html: one page that needs no other file and no network."""
+
+from base64 import b64encode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from jdc_cli.formats.yaml_text import yaml_text
+from jdc_cli.report.grids import grid_of, legend
+from jdc_cli.report.pictures import pictures_of
+from jdc_cli.report.summary import Summary
+
+TEMPLATES = Environment(
+    loader=PackageLoader("jdc_cli.report", "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters["inline_png"] = lambda png: f"data:image/png;base64,{b64encode(png).decode()}"
+
+
+def page(summary: Summary, plot_png: bytes) -> str:
+    (run, record), *others = summary.records.items()
+    return TEMPLATES.get_template("report.html").render(
+        summary=summary,
+        plot=plot_png,
+        grids=[grid_of(panel) for panel in summary.panels],
+        legend=legend(summary),
+        pictures=[] if others else list(pictures_of(summary.analyses[run][0], record.gallery, summary.marks)),
+        configs={name: yaml_text(each.config) for name, each in summary.records.items()},
+        versions=record.versions,
+    )
