@@ -16,3 +16,19 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("needs the real recordings in ../shared, whose terms keep them out of the project")
     return SHARED
+
+
+@pytest.fixture
+def jdc(tmp_path, monkeypatch):
+    """Runs the command line in this process, in an empty folder. It fails the test on any other exit code."""
+    from typer.testing import CliRunner
+
+    from jdc_cli.cli.main import app
+
+    def run(*arguments, exit_code=0):
+        result = CliRunner().invoke(app, [str(argument) for argument in arguments], prog_name="jdc")
+        assert result.exit_code == exit_code, result.output
+        return result
+
+    monkeypatch.chdir(tmp_path)
+    return run
