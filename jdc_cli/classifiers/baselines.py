@@ -11,9 +11,10 @@ from jdc_cli.arrays import Floats
 from jdc_cli.classifiers.base import ChannelClassifier, estimator
 from jdc_cli.classifiers.kernel_svm import KernelRule
 from jdc_cli.classifiers.kernels import PlainKernel
+from jdc_cli.classifiers.moments import class_moments
 from jdc_cli.classifiers.neighbours import NeighbourRule
 from jdc_cli.classifiers.problem import Problem, Rule
-from jdc_cli.classifiers.qda import QuadraticRule, class_moments
+from jdc_cli.classifiers.qda import QuadraticRule
 from jdc_cli.classifiers.tuning import Setting
 from jdc_cli.errors import InputError
 from jdc_cli.propagation.base import Propagation

@@ -8,14 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from jdc_cli.arrays import Floats, Ints
+from jdc_cli.arrays import Floats, Ints, blocks
 from jdc_cli.classifiers.base import TunedClassifier, estimator
-from jdc_cli.classifiers.kernels import ChannelKernel, Kernel, PlainKernel
+from jdc_cli.classifiers.kernels import ChannelKernel, DependentKernel, Kernel, PlainKernel
 from jdc_cli.classifiers.problem import Problem, Rule
 from jdc_cli.classifiers.settings.anderson import BETAS, PENALTIES, Scaling
 from jdc_cli.classifiers.svm import STEPS_PER_POINT, Machines, train_machines
 from jdc_cli.classifiers.tuning import Setting
-from jdc_cli.propagation.base import Moments, Propagation
+from jdc_cli.errors import InputError
+from jdc_cli.propagation.base import Factored, Gaussians, Propagation
+from jdc_cli.propagation.energy import band_energies
 
 # A solve that is still crawling after this many steps per point is close enough to rank its setting.
 ROUGH_STEPS_PER_POINT = 10
@@ -32,12 +34,16 @@ class KernelRule:
     @classmethod
     def train(cls, kernel: Kernel, labels: Ints, weights: Floats, penalties: Sequence[float], *, rough: bool) -> Self:
         steps = ROUGH_STEPS_PER_POINT if rough else STEPS_PER_POINT
-        machines = train_machines(kernel.gram(), labels, weights, penalties, steps)
+        return cls.of(kernel, train_machines(kernel.gram(), labels, weights, penalties, steps))
+
+    @classmethod
+    def of(cls, kernel: Kernel, machines: Machines) -> Self:
         support = machines.support()
         return cls(kernel.restricted_to(support), machines.restricted_to(support), support)
 
     def scores(self, received: Floats) -> Floats:
-        return self.machines.scores(self.kernel.to(received))
+        some = blocks(len(received), len(self.support))
+        return np.concatenate([self.machines.scores(self.kernel.to(received[block])) for block in some], axis=1)
 
 
 @estimator
@@ -69,21 +75,43 @@ class AgnosticSVM(RbfSVM):
 
 
 @estimator
-class ExpectedSVM(RbfSVM):
-    """The RBF kernel, averaged over what the channel and noise may do to each training signal (section 5.1)."""
-
+class _ChannelKernelSVM(RbfSVM):
     scaling: Scaling = "unscaled"
     projected: ClassVar[bool] = False
 
+    def _kernel(self, points: Gaussians | Factored, propagation: Propagation, width: float) -> ChannelKernel:
+        return ChannelKernel.of(points, propagation, width, projected=self.projected, scaling=self.scaling)
+
     def _train(self, problem: Problem, width: float, penalties: list[float]) -> Rule:
-        kernel = ChannelKernel.of(
-            problem.received, problem.propagation, width, projected=self.projected, scaling=self.scaling
-        )
+        kernel = self._kernel(problem.received, problem.propagation, width)
+        if problem.coefficients is not None:
+            return self._train_with(DependentKernel.of(kernel, problem.coefficients), problem, penalties)
         return self._train_with(kernel, problem, penalties)
 
 
 @estimator
-class ProjectedSVM(ExpectedSVM):
+class ExpectedSVM(_ChannelKernelSVM):
+    """The RBF kernel, averaged over what the channel and noise may do to each training signal (section 5.1)."""
+
+    dependent: bool = False
+    """Two training signals cross the same channel and noise. `fit` then takes the complex DFT bins of the bands."""
+
+    def _problem(self, X: ArrayLike, y: ArrayLike, channels: ArrayLike, noise_power: ArrayLike) -> Problem:
+        if not self.dependent:
+            return super()._problem(X, y, channels, noise_power)
+        coefficients, bins = np.asarray(X), np.asarray(self.bins_per_band, dtype=float)
+        if self.domain != "energies" or not np.iscomplexobj(coefficients) or coefficients.ndim != 2:
+            raise InputError("dependent needs subband energies, given to fit as complex DFT bins: (signals, bins).")
+        bins = bins if bins.ndim else np.full(int(coefficients.shape[1] // bins), bins)
+        if bins.sum() != coefficients.shape[1]:
+            raise InputError(f"X has {coefficients.shape[1]} DFT bins, but bins_per_band adds up to {bins.sum():g}.")
+        problem = super()._problem(band_energies(coefficients, bins), y, channels, noise_power)
+        scaled = (coefficients / np.sqrt(self._clean_unit)).astype(np.complex64)
+        return replace(problem, coefficients=scaled.astype(complex))
+
+
+@estimator
+class ProjectedSVM(_ChannelKernelSVM):
     """Each training signal is a Gaussian of the RBF kernel's width, sent through the channel (section 5.2)."""
 
     projected: ClassVar[bool] = True
@@ -103,7 +131,7 @@ class AdaptedRule:
 
 
 @estimator
-class ExpectedSVMClean(ExpectedSVM):
+class ExpectedSVMClean(_ChannelKernelSVM):
     """Trained on clean features with the plain kernel, then given the expected test kernel and a new bias (5.2.6)."""
 
     def adapt(self, *, channels: ArrayLike, noise_power: ArrayLike) -> Self:
@@ -121,8 +149,8 @@ class ExpectedSVMClean(ExpectedSVM):
 
     def _adapted(self, trained: KernelRule, vectors: Floats, width: float, propagation: Propagation) -> AdaptedRule:
         """The new bias gives the support vectors' propagated means, on average, the margins that they had clean."""
-        received = propagation.propagate(Moments(vectors))
-        kernel = ChannelKernel.of(received, propagation, width, projected=self.projected, scaling=self.scaling)
+        received = propagation.scatter(vectors)
+        kernel = self._kernel(received, propagation, width)
         machines = trained.machines
         lost = machines.margins(trained.kernel.gram() - kernel.to(received.mean)) - machines.biases
         biases = machines.biases + np.mean(lost, axis=-1, keepdims=True, where=machines.coefficients != 0)

@@ -6,8 +6,10 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from jdc_cli.arrays import Floats, Ints, blocks
-from jdc_cli.propagation.base import Gaussians, Moments, Propagation, deal_channels
+from jdc_cli.arrays import Complexes, Floats, Ints, blocks
+from jdc_cli.errors import InputError
+from jdc_cli.propagation.base import Factored, Gaussians, Propagation, deal_channels
+from jdc_cli.propagation.convolution import Convolution
 from jdc_cli.propagation.overlap import squared_distances
 from jdc_cli.seeds import Seeds
 
@@ -15,6 +17,16 @@ from jdc_cli.seeds import Seeds
 class Rule(Protocol):
     def scores(self, received: Floats) -> Floats:
         """(settings, queries, classes), where the highest score wins. One rule can serve a path of settings."""
+
+
+@dataclass(frozen=True)
+class RuleEach:
+    """A path of settings that cannot share a rule."""
+
+    rules: list[Rule]
+
+    def scores(self, received: Floats) -> Floats:
+        return np.concatenate([rule.scores(received) for rule in self.rules])
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +42,28 @@ class Problem:
     """The problem of which this is a fold."""
     rough: bool = False
     """A rule for this problem only ranks settings, so it may cut corners."""
+    coefficients: Complexes | None = None
+    """The DFT bins whose energies are `clean`, for the one kernel that needs their phases."""
+    true_classes: Gaussians | None = None
+    """The moments of the clean classes, where they need not be estimated."""
 
     def fold(self, signals: Ints, channels: Ints, *, rough: bool = False) -> Self:
-        propagation = self.propagation.subset(signals, channels)
         return replace(
-            self, clean=self.clean[signals], labels=self.labels[signals], propagation=propagation, whole=self, rough=rough
+            self,
+            clean=self.clean[signals],
+            labels=self.labels[signals],
+            propagation=self.propagation.subset(signals, channels),
+            coefficients=None if self.coefficients is None else self.coefficients[signals],
+            whole=self,
+            rough=rough,
         )
+
+    @property
+    def convolution(self) -> Convolution:
+        """The propagation, for the classifiers that work on nothing but samples."""
+        if not isinstance(self.propagation, Convolution):
+            raise InputError("This classifier works on samples, not on energies. Use the features samples.")
+        return self.propagation
 
     @cached_property
     def members(self) -> list[Ints]:
@@ -47,9 +75,9 @@ class Problem:
         return (self.priors * len(self.labels) / np.bincount(self.labels))[self.labels]
 
     @cached_property
-    def received(self) -> Gaussians:
+    def received(self) -> Gaussians | Factored:
         """Each training vector after the random channel and noise."""
-        return self.propagation.propagate(Moments(self.clean))
+        return self.propagation.scatter(self.clean)
 
     def virtual_examples(self, each: int) -> Floats:
         """Each training vector through `each` of the example channels in turn: (vectors × each, d)."""

@@ -7,25 +7,14 @@ from typing import Any
 import numpy as np
 
 from jdc_cli.arrays import Floats, blocks
-from jdc_cli.classifiers.base import ChannelClassifier, TunedClassifier, estimator
+from jdc_cli.classifiers.base import TunedClassifier, estimator
+from jdc_cli.classifiers.moments import MomentClassifier, class_moments, filled_out
 from jdc_cli.classifiers.neighbours import nearest_first
 from jdc_cli.classifiers.problem import Problem, Rule
 from jdc_cli.classifiers.settings.anderson import COVARIANCES, LOCAL_NEIGHBOURS, Count, Covariance
 from jdc_cli.classifiers.tuning import Setting
 from jdc_cli.propagation.base import Gaussians, Moments, sample_moments
 from jdc_cli.propagation.overlap import overlap, paired_overlap, squared_distances
-
-# Without noise, a class with fewer signals than features is flat. This share of each feature's variance fills it out.
-RIDGE = 1e-9
-
-
-def class_moments(problem: Problem, *, diagonal: bool = False) -> Gaussians:
-    each = [sample_moments(problem.clean[members], diagonal=diagonal) for members in problem.members]
-    return _filled_out(Gaussians(*map(np.array, zip(*each, strict=True))), problem)
-
-
-def _filled_out(gaussians: Gaussians, problem: Problem) -> Gaussians:
-    return Gaussians(gaussians.mean, gaussians.covariance + RIDGE * np.diag(problem.clean.var(axis=0)))
 
 
 @dataclass
@@ -40,7 +29,7 @@ class QuadraticRule:
 
 
 @estimator
-class JointQDA(ChannelClassifier):
+class JointQDA(MomentClassifier):
     """One Gaussian per class, whose moments are the clean class's, propagated through the random channel."""
 
     def _learn(self, problem: Problem, path: Sequence[Setting]) -> Rule:
@@ -61,13 +50,13 @@ class LocalQuadraticRule:
             local = {index: k for index, k in enumerate(self.sizes) if k != "all" and k < len(members)}
             if not local:
                 continue
-            mean, covariance = (moment[members] for moment in problem.received)
-            expected_distances = squared_distances(received, mean) + np.trace(covariance, axis1=1, axis2=2)  # Eq. 4.4
+            arrivals = problem.received.take(members)
+            expected_distances = squared_distances(received, arrivals.mean) + arrivals.traces()  # Eq. 4.4
             neighbours = members[nearest_first(expected_distances, max(local.values()))]
             for index, k in local.items():
                 for block in blocks(queries, d * max(d, k)):
                     moments = sample_moments(problem.clean[neighbours[block, :k]], diagonal=self.diagonal)
-                    gaussians = problem.propagation.propagate(_filled_out(moments, problem))
+                    gaussians = problem.propagation.propagate(filled_out(moments, problem))
                     density = paired_overlap(gaussians, received[block]).log_density()
                     scores[index, block, label] = density + np.log(problem.priors[label])
         return scores

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.discovery import all_estimators
 from sklearn.utils.validation import has_fit_parameter
 
-from jdc_cli.arrays import Floats
+from jdc_cli.arrays import Floats, Ints
 from jdc_cli.classifiers.base import TunedClassifier, estimator
 from jdc_cli.classifiers.problem import Problem, Rule
 from jdc_cli.classifiers.tuning import Setting, grid_of
@@ -31,9 +31,11 @@ class EstimatorRule:
     logarithm: bool
     scaler: StandardScaler
     models: list[Any]
+    used: Ints
+    """The received features that the models know. Those trained on clean samples have never seen a channel's tail."""
 
     def scores(self, received: Floats) -> Floats:
-        features = self.scaler.transform(_compressed(received, self.logarithm))
+        features = self.scaler.transform(_compressed(received[:, self.used], self.logarithm))
         return np.array([_scores_of(model, features) for model in self.models])
 
 
@@ -75,7 +77,9 @@ class SklearnClassifier(TunedClassifier):
         if isinstance(model, str):
             package, _, name = model.rpartition(".")
             if name not in _known_classifiers() or package.partition(".")[0] not in ("", "sklearn"):
-                raise InputError(f"'{model}' is not a classifier of scikit-learn. {suggest(name, _known_classifiers())}")
+                raise InputError(
+                    f"'{model}' is not a classifier of scikit-learn. {suggest(name, _known_classifiers())}"
+                )
             model = _known_classifiers()[name]()
         known = model.get_params()
         if unknown := sorted(setting.keys() - known.keys()):
@@ -96,4 +100,5 @@ class SklearnClassifier(TunedClassifier):
             weighted = has_fit_parameter(model, "sample_weight") and not np.allclose(problem.weights, 1)
             extra = {"sample_weight": problem.weights.repeat(each)} if weighted else {}
             model.fit(features, problem.labels.repeat(each), **extra)
-        return EstimatorRule(logarithm, scaler, models)
+        used = np.arange(features.shape[1]) if self.training == "augmented" else problem.propagation.aligned()
+        return EstimatorRule(logarithm, scaler, models, used)

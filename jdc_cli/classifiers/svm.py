@@ -4,6 +4,7 @@ A search solves hundreds of small problems, where scikit-learn's checks cost mor
 libsvm's algorithm (Fan, Chen and Lin 2005), vectorised and warm-started from one penalty to the next.
 """
 
+import warnings
 from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
@@ -55,6 +56,26 @@ def train_machines(
     classes = int(labels.max()) + 1
     signs = _pair_signs(classes)[:, labels]
     coefficients, biases = _solve_all(gram, signs, weights, np.array(penalties, dtype=float), steps_per_point)
+    return Machines(coefficients, biases, classes)
+
+
+def train_rbf_machines(
+    points: Floats, width: float, labels: Ints, weights: Floats, penalties: Sequence[float]
+) -> Machines:
+    """As `train_machines`, by libsvm, for more points than a kernel matrix can hold. `width` is the RBF's variance."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.svm import SVC
+
+    classes = int(labels.max()) + 1
+    signs = _pair_signs(classes)[:, labels]
+    coefficients, biases = np.zeros((len(penalties), *signs.shape)), np.zeros((len(penalties), len(signs), 1))
+    for index, pair in np.ndindex(len(penalties), len(signs)):
+        members = np.flatnonzero(signs[pair])
+        solver = SVC(C=penalties[index], gamma=0.5 / width, max_iter=STEPS_PER_POINT * len(members))
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            solver.fit(points[members], signs[pair, members], sample_weight=weights[members])
+        coefficients[index, pair, members[solver.support_]] = solver.dual_coef_[0]
+        biases[index, pair] = solver.intercept_
     return Machines(coefficients, biases, classes)
 
 

@@ -64,7 +64,9 @@ def make_folds(problem: Problem, groups: Ints, folds: int, *, corrupt: bool, rou
         known = problem.fold(_without(signals, held), _without(channels, held_channels), rough=rough)
         if corrupt:
             unseen = problem.propagation.subset(held, held_channels)
-            virtual = unseen.virtual_examples(problem.clean[held], deal_channels(len(held), copies, unseen.examples, rng))
+            virtual = unseen.virtual_examples(
+                problem.clean[held], deal_channels(len(held), copies, unseen.examples, rng)
+            )
             queries = unseen.add_noise(virtual.reshape(len(held) * copies, -1), rng)
             result.append(Fold(known, queries, problem.labels[held].repeat(copies)))
         else:

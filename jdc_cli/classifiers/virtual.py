@@ -1,38 +1,24 @@
 """Classifiers trained on every training signal through every example channel (Anderson, sections 2.2.1 and 6.1)."""
 
-import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import SVC
 
-from jdc_cli.arrays import Floats
 from jdc_cli.classifiers.base import TunedClassifier, estimator
 from jdc_cli.classifiers.kernel_svm import KernelRule, RbfSVM
 from jdc_cli.classifiers.kernels import PlainKernel
 from jdc_cli.classifiers.neighbours import NeighbourRule
-from jdc_cli.classifiers.problem import Problem, Rule
+from jdc_cli.classifiers.problem import Problem, Rule, RuleEach
 from jdc_cli.classifiers.settings.anderson import VIRTUAL_NEIGHBOURS, Count
-from jdc_cli.classifiers.svm import STEPS_PER_POINT
+from jdc_cli.classifiers.svm import train_rbf_machines
 from jdc_cli.classifiers.tuning import Setting
 
 # The default search ranks settings on about this many virtual examples for each class.
 SEARCH_EXAMPLES_PER_CLASS = 250
 # Past this many points a kernel matrix is too large to hold, and libsvm's cache of its rows takes over.
 LARGEST_GRAM = 2000
-
-
-@dataclass
-class LibsvmRule:
-    machines: list[SVC]
-
-    def scores(self, received: Floats) -> Floats:
-        scores = np.array([machine.decision_function(received) for machine in self.machines])
-        return scores if scores.ndim == 3 else np.stack([-scores, scores], axis=-1)
 
 
 @estimator
@@ -48,9 +34,20 @@ class VirtualExampleSVM(RbfSVM):
         weights = problem.weights.repeat(each) * examples / each
         if len(points) <= LARGEST_GRAM:
             return KernelRule.train(PlainKernel(points, width), labels, weights, penalties, rough=problem.rough)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            machines = [SVC(C=C, gamma=0.5 / width, max_iter=STEPS_PER_POINT * len(points)) for C in penalties]
-            return LibsvmRule([machine.fit(points, labels, sample_weight=weights) for machine in machines])
+        return KernelRule.of(PlainKernel(points, width), train_rbf_machines(points, width, labels, weights, penalties))
+
+
+@estimator
+class VirtualSupportVectorSVM(VirtualExampleSVM):
+    """An RBF SVM on the virtual examples of a clean SVM's support vectors alone (section 2.2.1)."""
+
+    def _train(self, problem: Problem, width: float, penalties: list[float]) -> Rule:
+        clean = self._train_with(PlainKernel(problem.clean, width), problem, penalties)
+        channels, rules = np.arange(problem.propagation.examples), []
+        for penalty, coefficients in zip(penalties, clean.machines.coefficients, strict=True):
+            support = problem.fold(clean.support[coefficients.any(axis=0)], channels, rough=problem.rough)
+            rules.append(super()._train(support, width, [penalty]))
+        return RuleEach(rules)
 
 
 @estimator

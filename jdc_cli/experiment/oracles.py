@@ -7,7 +7,9 @@ from jdc_cli.datasets.base import Clips
 from jdc_cli.errors import InputError
 
 # Each fact, and the function that takes the `Lesson` and returns it, or raises an InputError if there is none.
-EXPERIMENT_FACTS: dict[str, str] = {}
+EXPERIMENT_FACTS: dict[str, str] = {
+    "statistics": "jdc_cli.experiment.true_statistics:true_statistics",
+}
 
 
 def experiment_fact(name: str, lesson: Any) -> Any:

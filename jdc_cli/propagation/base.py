@@ -21,6 +21,41 @@ class Gaussians(NamedTuple):
     mean: Floats
     covariance: Floats
 
+    def take(self, rows: Ints) -> "Gaussians":
+        return Gaussians(self.mean[rows], self.covariance[rows])
+
+    def widened(self, extra: Floats, times: float = 1.0) -> "Gaussians":
+        """With the covariances `times` × Σ + `extra`."""
+        return Gaussians(self.mean, times * self.covariance + extra)
+
+    def traces(self) -> Floats:
+        return np.trace(self.covariance, axis1=-2, axis2=-1)
+
+
+class Factored(NamedTuple):
+    """Gaussians with the covariances FᵀF + `shared`, for long vectors that each vary in few directions of their own."""
+
+    mean: Floats
+    factors: Floats
+    """F as (points, rank, d)."""
+    shared: Floats
+
+    def take(self, rows: Ints) -> "Factored":
+        return Factored(self.mean[rows], self.factors[rows], self.shared)
+
+    def widened(self, extra: Floats, times: float = 1.0) -> "Factored":
+        return Factored(self.mean, np.sqrt(times) * self.factors, times * self.shared + extra)
+
+    def traces(self) -> Floats:
+        return np.einsum("iad,iad->i", self.factors, self.factors) + np.trace(self.shared)
+
+
+class TrueStatistics(NamedTuple):
+    """What a simulation knows of its clean classes and of its channel (Anderson, section 3.3.1)."""
+
+    classes: Gaussians
+    channel: Gaussians
+
 
 def sample_moments(points: Floats, *, diagonal: bool = False) -> Gaussians:
     """Maximum-likelihood moments of points (..., n, d)."""
@@ -46,6 +81,18 @@ class Propagation(ABC):
     @abstractmethod
     def propagate(self, clean: Moments | Gaussians) -> Gaussians:
         """Moments of the received features. Leading axes broadcast."""
+
+    def scatter(self, clean: Floats) -> Gaussians | Factored:
+        """As `propagate`, of exact points (n, d), in whichever form is the cheapest to work with."""
+        return self.propagate(Moments(clean))
+
+    @abstractmethod
+    def mean_map(self) -> Floats:
+        """The matrix H by which a change in the clean features moves the mean of the received ones."""
+
+    def aligned(self) -> Ints:
+        """The received features that would equal the clean ones if the channel and the noise did nothing."""
+        return np.arange(len(self.mean_map()))
 
     @abstractmethod
     def unit_spread(self) -> Floats:

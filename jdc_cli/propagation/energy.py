@@ -6,11 +6,16 @@ from typing import Self
 
 import numpy as np
 
-from jdc_cli.arrays import Floats, Ints
+from jdc_cli.arrays import Complexes, Floats, Ints, squared_magnitude
 from jdc_cli.propagation.base import Gaussians, Moments, Propagation, sample_moments
 
 # A band that every example channel nulls would otherwise deconvolve to infinity.
 SMALLEST_GAIN = 1e-12
+
+
+def band_energies(coefficients: Complexes, bins: Floats) -> Floats:
+    """The mean squared magnitude over consecutive runs of `bins` coefficients."""
+    return np.add.reduceat(squared_magnitude(coefficients), (np.cumsum(bins) - bins).astype(int), axis=-1) / bins
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +51,22 @@ class EnergyProduct(Propagation):
         np.einsum("...ii->...i", covariance)[...] += self.noise_power * (self.noise_power + 2 * signal) / self.bins
         return Gaussians(signal + self.noise_power, covariance)
 
+    def propagate_differences(self, first: Complexes, second: Complexes) -> Gaussians:
+        """Moments of the difference between two signals' energies after the same channel and noise (appendix B.2).
+
+        The signals are given by their DFT at each bin of each band. Leading axes broadcast.
+        """
+        gap = band_energies(first, self.bins) - band_energies(second, self.bins)
+        covariance = self.channel.covariance * gap[..., :, None] * gap[..., None, :]
+        beating = 2 * self.noise_power * self.channel.mean * band_energies(first - second, self.bins) / self.bins
+        np.einsum("...ii->...i", covariance)[...] += beating
+        return Gaussians(gap * self.channel.mean, covariance)
+
     def unit_spread(self) -> Floats:
         return np.diag(np.diag(self._channel_square))
+
+    def mean_map(self) -> Floats:
+        return np.diag(self.channel.mean)
 
     def deconvolve(self, received: Floats) -> Floats:
         """Table 5.3's estimate, clipped at zero since an energy cannot be negative."""

@@ -123,7 +123,7 @@ def _to_gaussians(
                         own, other = -means[i, c], points[c, start:stop]
                     for j in range(n):
                         entry[j] = own + other[j]
-                    _subtract_products(entry, work[r], ratios, c, n)
+                    subtract_products(entry, work[r], ratios, c, n)
                 own, other, total = covariances[i, c, c], spreads[c, c, start:stop], distance[i, start:stop]
                 for j in range(n):
                     floor = RELATIVE_PIVOT * (own + other[j]) + SMALLEST_PIVOT
@@ -140,7 +140,7 @@ def _to_gaussians(
 
 
 @compiled
-def _subtract_products(entry: Floats, a: Floats, b: Floats, terms: int, lanes: int) -> None:
+def subtract_products(entry: Floats, a: Floats, b: Floats, terms: int, lanes: int) -> None:
     """entry −= Σₖ a[k] b[k], four terms at a time so that `entry` is loaded and stored less often."""
     whole = terms - terms % 4
     for k in range(0, whole, 4):

@@ -52,17 +52,25 @@ class ClassifierSettings(Kind):
     def check(self, classes: Sequence[str]) -> None:
         """Raise an InputError, before any long work, if these settings cannot serve a dataset with these classes."""
 
+    def bytes_needed(self, signals: int, examples: int, features: int) -> int:
+        """About how much memory a fit takes beyond its input, so that a hopeless one is refused at once."""
+        return 0
+
     def build(self) -> Any:
         """A new estimator. The runner then sets `random_state`, `rate_hz` and the like, where it has them."""
         return self.load()(**{key: value for key, value in self if key != "label"})
 
 
 class PriorSettings(ClassifierSettings):
-    priors: Priors = Field("uniform", description="Of the classes: `uniform`, `empirical`, or a number for each by name.")
+    priors: Priors = Field(
+        "uniform", description="Of the classes: `uniform`, `empirical`, or a number for each by name."
+    )
 
     def check(self, classes: Sequence[str]) -> None:
         if isinstance(self.priors, dict) and set(self.priors) != set(classes):
-            raise InputError(f"classifier {self.name}: priors must name each class, and no other: {', '.join(classes)}.")
+            raise InputError(
+                f"classifier {self.name}: priors must name each class, and no other: {', '.join(classes)}."
+            )
 
 
 class TunedSettings(PriorSettings):

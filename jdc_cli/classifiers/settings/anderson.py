@@ -1,10 +1,10 @@
 """Anderson's classifiers of chapters 4 to 6, with the grids of section 6.1."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from jdc_cli.classifiers.settings import PriorSettings, TunedSettings, View
+from jdc_cli.classifiers.settings import ClassifierSettings, PriorSettings, TunedSettings, View
 from jdc_cli.kinds import OneOrMore
 
 Count = PositiveInt | Literal["all"]
@@ -18,7 +18,19 @@ VIRTUAL_NEIGHBOURS: tuple[Count, ...] = (1, 3, 5, 9, 17, 33, "all")
 COVARIANCES: tuple[Covariance, ...] = ("full", "diagonal")
 
 
-class JointQDASettings(PriorSettings):
+class MomentSettings(ClassifierSettings):
+    true_statistics: bool = Field(
+        False, description="An oracle: take the simulation's own moments of classes and channel, not estimates."
+    )
+
+    def oracle_facts(self) -> tuple[str, ...]:
+        return ("statistics",) if self.true_statistics else ()
+
+    def build(self) -> Any:
+        return self.load()(**{key: value for key, value in self if key not in ("label", "true_statistics")})
+
+
+class JointQDASettings(MomentSettings, PriorSettings):
     """One Gaussian per class, propagated through the random channel (Anderson 3.2, 4.1)."""
 
     kind = "joint-qda"
@@ -34,6 +46,9 @@ class LocalJointQDASettings(TunedSettings):
     neighbours: OneOrMore[Count] = Field(LOCAL_NEIGHBOURS, description="Neighbours from each class, or `all`.")
     covariance: OneOrMore[Covariance] = Field(COVARIANCES, description="Their covariance: `full` or `diagonal`.")
 
+    def bytes_needed(self, signals: int, examples: int, features: int) -> int:
+        return 8 * (self.folds + 2) * signals * features**2
+
 
 class RbfSettings(TunedSettings):
     beta: OneOrMore[float] = Field(
@@ -41,11 +56,18 @@ class RbfSettings(TunedSettings):
     )
     C: OneOrMore[PositiveFloat] = Field(PENALTIES, description="Penalty on margin errors.")
 
+    def bytes_needed(self, signals: int, examples: int, features: int) -> int:
+        return 8 * 2 * signals**2
+
 
 class ChannelKernelSettings(RbfSettings):
     scaling: Scaling = Field(
         "unscaled", description="The Gaussian factor: `unscaled` drops it; `full` and `normalized` are definite."
     )
+
+    def bytes_needed(self, signals: int, examples: int, features: int) -> int:
+        """Kernel matrices, and each signal's covariance in the folds of a search."""
+        return 8 * (4 * signals**2 + (self.folds + 4) * signals * features**2)
 
 
 class ExpectedSVMSettings(ChannelKernelSettings):
@@ -53,6 +75,13 @@ class ExpectedSVMSettings(ChannelKernelSettings):
 
     kind = "expected-svm"
     implementation = "jdc_cli.classifiers.kernel_svm:ExpectedSVM"
+
+    dependent: bool = Field(
+        False, description="Two training signals cross the same channel and noise (5.1.6). For band energies only."
+    )
+
+    def view(self) -> View:
+        return "bins" if self.dependent else "features"
 
 
 class ExpectedSVMCleanSettings(ChannelKernelSettings):
@@ -89,6 +118,9 @@ class VirtualExampleSVMSettings(RbfSettings):
 
     kind = "ve-svm"
     implementation = "jdc_cli.classifiers.virtual:VirtualExampleSVM"
+
+    def bytes_needed(self, signals: int, examples: int, features: int) -> int:
+        return 8 * 4 * signals * examples * features
 
 
 class VirtualExampleKNNSettings(TunedSettings):
