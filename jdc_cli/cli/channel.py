@@ -5,20 +5,18 @@ from typing import Annotated
 
 import typer
 
+from jdc_cli.cli.options import Changes, ConfigName
 from jdc_cli.errors import InputError
-
-app = typer.Typer(help="Write impulse responses as float WAV files, with a picture.", no_args_is_help=True)
 
 Out = Annotated[Path, typer.Option(help="The folder to write to.", file_okay=False)]
 PICTURE, ESTIMATE_SUFFIX = "responses.png", "-response.wav"
 
 
-@app.command()
 def simulate(
-    config: Annotated[str, typer.Argument(help="A config's path, or the name of a shipped one.")],
+    config: ConfigName,
     out: Out,
     count: Annotated[int | None, typer.Option(min=1, max=10**4, help="Default: 40, or all of a finite set.")] = None,
-    assignments: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key.")] = None,
+    changes: Changes = None,
 ) -> None:
     """Draw responses from a config's channel, at its dataset's rate."""
     from jdc_cli.channels.base import require_rate
@@ -30,7 +28,7 @@ def simulate(
     from jdc_cli.report.responses import draw_responses
     from jdc_cli.seeds import Seeds
 
-    variants = load_experiment(config, [Override.parse(each) for each in assignments or []]).variants
+    variants = load_experiment(config, [Override.parse(each) for each in changes or []]).variants
     first = variants[0].config
     if any(variant.config.channel != first.channel for variant in variants):
         raise InputError(f"{config}: varies its channel. Choose one with --set, as in --set vary=null.")
@@ -50,7 +48,6 @@ def simulate(
     typer.echo(f"Wrote {what} at {rate_hz:g} Hz, and {PICTURE}, to {out}.")
 
 
-@app.command()
 def estimate(
     probe: Annotated[Path, typer.Argument(help="The chirp, or other broadband sound, that was played.")],
     recordings: Annotated[list[Path], typer.Argument(help="Recordings of it: files or folders.")],

@@ -5,10 +5,7 @@ from typing import Annotated
 
 import typer
 
-app = typer.Typer(help="Public sets of real recordings.", no_args_is_help=True)
 
-
-@app.command()
 def fetch(
     name: Annotated[str | None, typer.Argument(help="The set. Without it, all are listed with their terms.")] = None,
     out: Annotated[Path | None, typer.Option(help="Where to put it. Default: data/NAME.", file_okay=False)] = None,

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jdc_cli.cli import catalogue, check, report, run
+from jdc_cli.cli import catalogue, channel, check, data, report, run
 from jdc_cli.errors import InputError, JdcError
 
 Plugins = Annotated[
@@ -86,6 +86,11 @@ app = _group(
         "report": report.report,
     },
 )
+app.add_typer(
+    _group("Write impulse responses as WAV files.", {"simulate": channel.simulate, "estimate": channel.estimate}),
+    name="channel",
+)
+app.add_typer(_group("Download public sets of real recordings.", {"fetch": data.fetch}), name="data")
 
 
 def _print_version(wanted: bool) -> None:

@@ -174,11 +174,10 @@ class ClipSet(Dataset):
     def _refuse_any(self, unsplittable: Bools) -> None:
         if not unsplittable.any():
             return
-        described = []
-        for label in np.flatnonzero(unsplittable):
-            groups = self.groups[(self.labels == label) & ~self._received]
-            size = f"{counted(len(groups), 'clip')} in {counted(len(set(groups)), 'group')}"
-            described.append(f"'{self.classes[label]}' ({size})")
+        described = [
+            f"'{self.classes[label]}' ({self._size((self.labels == label) & ~self._received)})"
+            for label in np.flatnonzero(unsplittable)
+        ]
         remedy = "Add clips, or leave classes out with dataset.classes or dataset.min_per_class."
         if len(set(self.groups)) < len(self.groups):
             remedy += " If the clips of a group are independent after all, set dataset.group_by to clip."
@@ -192,7 +191,10 @@ class ClipSet(Dataset):
         sizes = np.bincount(self.labels[clean], minlength=len(self.classes))
         per_class = some_of((f"{name} {size:,}" for name, size in zip(self.classes, sizes, strict=True)), 30)
         received = f" {counted(self._received.sum(), 'received clip')} to test on." if self.test_is_received else ""
-        return f"{counted(clean.sum(), 'clip')} in {counted(len(set(self.groups[clean])), 'group')}: {per_class}.{received}"
+        return f"{self._size(clean)}: {per_class}.{received}"
+
+    def _size(self, members: Bools) -> str:
+        return f"{counted(members.sum(), 'clip')} in {counted(len(set(self.groups[members])), 'group')}"
 
 
 def _duplicates(clips: Sequence[Clip], fingerprints: Sequence[str]) -> list[str]:

@@ -2,41 +2,42 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 from scipy import fft
 
 from jdc_cli.arrays import Floats, squared_magnitude
+from jdc_cli.report.style import BLUE, figure, save
 
-MOST_DRAWN, POINTS = 40, 300
-FIRST, OTHERS = "#0072B2", "0.72"
+MOST_DRAWN, POINTS, GAIN_RANGE_DB = 40, 300, 70
 
 
 def draw_responses(responses: Sequence[tuple[Floats, float]], title: str, path: Path) -> None:
     """Each response comes with its rate."""
-    figure = Figure(figsize=(7, 5), layout="constrained")
-    axes = figure.subplot_mosaic([["wave", "wave"], ["decay", "gain"]])
-    figure.suptitle(title)
-    first, first_hz = responses[0]
-    axes["wave"].plot(np.arange(len(first)) / first_hz, first, color=FIRST, linewidth=0.6)
-    for index, (response, rate_hz) in enumerate(responses[:MOST_DRAWN]):
-        style = {"color": OTHERS, "linewidth": 0.5} if index else {"color": FIRST, "linewidth": 1.2, "zorder": 3}
-        remaining = np.cumsum(response[::-1] ** 2)[::-1]
-        axes["decay"].plot(np.arange(len(response)) / rate_hz, _decibels(remaining / remaining[0]), **style)
-        axes["gain"].semilogx(*_smoothed_gain(response, rate_hz), **style)
-    axes["wave"].set(xlabel="Time (s)", ylabel="Amplitude", title="The first response")
-    axes["decay"].set(xlabel="Time (s)", ylabel="Remaining energy (dB)", ylim=(-60, 2))
-    low, high = axes["gain"].get_ylim()
-    axes["gain"].set(
-        xlabel="Frequency (Hz)", ylabel="Gain per sixth of an octave (dB)", ylim=(max(low, high - 70), high)
-    )
-    for each in axes.values():
-        each.margins(x=0)
-    figure.savefig(path, dpi=200)
+    with figure(height_in=5) as picture:
+        axes = picture.subplot_mosaic([["wave", "wave"], ["decay", "gain"]])
+        wave, decay, gain = axes["wave"], axes["decay"], axes["gain"]
+        first, first_hz = responses[0]
+        wave.plot(np.arange(len(first)) / first_hz, first, color=BLUE, linewidth=0.6)
+        for index, (response, rate_hz) in enumerate(responses[:MOST_DRAWN]):
+            look: dict[str, Any] = {"color": "0.72", "linewidth": 0.5} if index else {"color": BLUE, "zorder": 3}
+            remaining = np.cumsum(response[::-1] ** 2)[::-1]
+            decay.plot(np.arange(len(response)) / rate_hz, _decibels(remaining / remaining[0]), **look)
+            gain.semilogx(*_smoothed_gain(response, rate_hz), **look)
+        low, high = gain.get_ylim()
+        wave.set(xlabel="Time (s)", ylabel="Amplitude of the first")
+        decay.set(xlabel="Time (s)", ylabel="Remaining energy (dB)", ylim=(-60, 2))
+        gain.set(xlabel="Frequency (Hz)", ylabel="Gain, smoothed (dB)", ylim=(max(low, high - GAIN_RANGE_DB), high))
+        gain.xaxis.set_major_formatter("{x:g}")
+        for each in axes.values():
+            each.margins(x=0)
+        picture.suptitle(title)
+        save(picture, path)
 
 
 def _smoothed_gain(response: Floats, rate_hz: float) -> tuple[Floats, Floats]:
+    """Over a sixth of an octave."""
     size = max(len(response), 1 << 14)
     power = squared_magnitude(fft.rfft(response, size))
     centres = np.geomspace(size / 500, size / 2, POINTS)
