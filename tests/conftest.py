@@ -32,3 +32,16 @@ def jdc(tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     return run
+
+
+@pytest.fixture
+def small():
+    """A config that runs in a fraction of a second."""
+    return {
+        "name": "small",
+        "repeats": 2,
+        "dataset": {"kind": "narrowband", "train": 20, "test": 30},
+        "channel": {"kind": "k-sparse", "examples": 6},
+        "snr_db": [0, 10],
+        "classifiers": ["joint-qda", "deconv-1nn"],
+    }
