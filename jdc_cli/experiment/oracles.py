@@ -8,6 +8,7 @@ from jdc_cli.errors import InputError
 
 # Each fact, and the function that takes the `Lesson` and returns it, or raises an InputError if there is none.
 EXPERIMENT_FACTS: dict[str, str] = {
+    "generators": "jdc_cli.experiment.generators:generators",
     "statistics": "jdc_cli.experiment.true_statistics:true_statistics",
 }
 
