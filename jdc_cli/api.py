@@ -34,7 +34,7 @@ class Results:
     comparison: list[Row]
     folder: Path
     summary: Summary
-    computed: int = 0
+    computed: int
     """How many cells were not in the store."""
 
     @property
@@ -133,4 +133,4 @@ def redraw(
     if not in_place and (target / RECORD).exists():
         raise InputError(f"{target}: holds a run, whose tables this report would replace. Choose another --out.")
     OwnedFolder(target).write(report_files(summary, tables, width_in, formats), keep_others=in_place)
-    return Results(**{name: table.rows for name, table in tables.items()}, folder=target, summary=summary)
+    return Results(**{name: table.rows for name, table in tables.items()}, folder=target, summary=summary, computed=0)

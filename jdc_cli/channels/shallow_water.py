@@ -6,13 +6,12 @@ import numpy as np
 from scipy import fft
 
 from jdc_cli.arrays import Complexes, Floats
-from jdc_cli.channels.base import ChannelSource
+from jdc_cli.channels.base import ChannelSource, require_rate
 from jdc_cli.channels.settings.shallow_water import ShallowWaterSettings
+from jdc_cli.channels.taps import LEAD
 from jdc_cli.compiled import compiled
 from jdc_cli.errors import InputError
 
-# The first arrival comes at this sample, which leaves room for the ringing that precedes a band-limited pulse.
-LEAD = 64
 SHORTEST_S = 0.5
 LONGEST_SAMPLES, MOST_ORDERS = 1 << 22, 5000
 
@@ -21,8 +20,7 @@ class ShallowWater(ChannelSource):
     settings: ShallowWaterSettings
 
     def __init__(self, settings: ShallowWaterSettings, rate_hz: float | None) -> None:
-        if rate_hz is None:
-            raise InputError("channel: shallow-water needs sound with a sample rate, which this dataset is not.")
+        rate_hz = require_rate(rate_hz, "channel: shallow-water")
         self.settings, self.rate_hz = settings, rate_hz
         farthest = settings.range_m or settings.side_m / sqrt(2)
         # The steepest path that the bottom reflects whole is longer than the direct one by the ratio of the speeds.

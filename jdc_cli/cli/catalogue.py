@@ -23,7 +23,7 @@ def list_kinds(
     """Show what exists, or one kind's keys and defaults."""
     from jdc_cli.cli.terminal import print_pairs
     from jdc_cli.experiment.keys import keys_of
-    from jdc_cli.experiment.loading import find_config
+    from jdc_cli.experiment.loading import shipped_configs
     from jdc_cli.kinds import kinds_of
 
     topics = [*TOPICS, "configs"]
@@ -42,7 +42,7 @@ def list_kinds(
     elif kind not in _summaries(topic):
         raise InputError(f"'{kind}' is not one of the {topic}. {suggest(kind, _summaries(topic))}")
     elif topic == "configs":
-        print(find_config(kind).read_text(encoding="utf-8"), end="")
+        print(shipped_configs()[kind].read_text(encoding="utf-8"), end="")
     else:
         settings = kinds_of(TOPICS[topic])[kind]
         print(f"{kind}: {settings.summary()}")
@@ -73,10 +73,7 @@ def init(name: Annotated[str, typer.Argument(help="A shipped config; see `jdc li
     if name not in shipped:
         raise InputError(f"'{name}' is not a shipped config. {suggest(name, shipped)}")
     path = Path(f"{name}.yaml")
-    text = commented(load_experiment(shipped[name]), shipped[name].read_text(encoding="utf-8"))
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        raise InputError(f"{path}: already exists. Rename or remove it first.") from None
+    if path.exists():
+        raise InputError(f"{path}: already exists. Rename or remove it first.")
+    path.write_text(commented(load_experiment(name), shipped[name].read_text(encoding="utf-8")), encoding="utf-8")
     print(f"Wrote {path}. Edit it, then: jdc run {path}")

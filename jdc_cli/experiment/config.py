@@ -84,9 +84,10 @@ class Config(Settings):
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(f"classifiers: two are called '{twice}'. Give each a label of its own")
         for classifier in self.classifiers:
-            if classifier.view() != "waveforms" and self.features.domain not in classifier.domains:
+            domains = ("energies",) if classifier.view() == "bins" else classifier.domains
+            if classifier.view() != "waveforms" and self.features.domain not in domains:
                 raise ValueError(
-                    f"classifiers: {classifier.name} works on {' or '.join(classifier.domains)}, but the features "
+                    f"classifiers: {classifier.name} works on {' or '.join(domains)}, but the features "
                     f"{self.features.kind} are {self.features.domain}. Change the features or drop the classifier"
                 )
         if self.snr_band_hz and self.snr_band_hz[0] >= self.snr_band_hz[1]:

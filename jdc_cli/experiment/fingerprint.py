@@ -8,6 +8,7 @@ import sysconfig
 from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
+from inspect import ismodule
 from pathlib import Path
 from typing import Any
 
@@ -59,21 +60,29 @@ def code_digest(entries: Iterable[Path]) -> str:
 
 
 def _plugin_code(settings: Kind) -> str:
-    """Of a user's kind: its package or folder, the user's other loaded modules, and every installed version."""
+    """Of a user's kind: its package or folder, the user's modules that it imports, and every installed version."""
     implementation = getattr(settings, "implementation", None)
     if isinstance(implementation, str) and implementation.startswith("jdc_cli."):
         return ""
     owner = settings.load() if implementation else type(settings)
-    home = sys.modules.get(owner.__module__.partition(".")[0])
-    if not getattr(home, "__file__", None):  # As in a notebook.
+    file = _file_of(owner.__module__.partition(".")[0])
+    if file is None:  # As in a notebook.
         return hashlib.sha256(cloudpickle.dumps(owner)).hexdigest()
-    file = Path(str(getattr(home, "__file__", "")))
     beside = [file.parent] if file.name == "__init__.py" else [*file.parent.glob("*.py")]
     installed = sorted(f"{each.name} {each.version}" for each in metadata.distributions())
-    return hashed(code_digest({*beside, *_users_modules()}), installed)
+    return hashed(code_digest({*beside, *_users_imports(owner.__module__, set())}), installed)
 
 
-def _users_modules() -> list[Path]:
-    libraries = (str(PACKAGE), *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib", "scripts")))
-    files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
-    return [Path(file) for file in files if isinstance(file, str) and not file.startswith(libraries)]
+def _users_imports(module: str, found: set[Path]) -> set[Path]:
+    libraries = (PACKAGE, *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
+    file = _file_of(module)
+    if file and file not in found and not any(map(file.is_relative_to, libraries)):
+        found.add(file)
+        for value in list(vars(sys.modules[module]).values()):
+            _users_imports(value.__name__ if ismodule(value) else str(getattr(value, "__module__", "")), found)
+    return found
+
+
+def _file_of(module: str) -> Path | None:
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return Path(file) if file and Path(file).is_file() else None

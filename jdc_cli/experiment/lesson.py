@@ -52,7 +52,7 @@ class Lesson:
     def teach(self, settings: ClassifierSettings, variance: Floats | float) -> Any:
         """A fitted estimator, for noise of this variance per sample. Waveform methods take several variances too."""
         estimator, view, config = settings.build(), settings.view(), self.study.config
-        known = {
+        known: dict[str, Any] = {
             "random_state": self.seeds.integer("classifier"),
             "rate_hz": self.study.dataset.rate_hz,
             "metric": config.metric,

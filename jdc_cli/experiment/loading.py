@@ -58,14 +58,20 @@ def shipped_configs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
-def find_config(name: str | Path, folder: Path = Path(), *, other_than: Path | None = None) -> Path:
-    """The file of that name, or else the shipped config."""
+class _Found(NamedTuple):
+    path: Path
+    folder: Path
+    """Where its relative paths start."""
+
+
+def _find(name: str | Path, folder: Path = Path(), *, other_than: Path | None = None) -> _Found:
+    """The file of that name, or else the shipped config, read as if the working folder were the project's."""
     shipped, path = shipped_configs(), folder / Path(name).expanduser()
     for candidate in (path, Path(f"{path}.yaml")):
         if candidate.is_file() and candidate.resolve() != other_than:
-            return candidate
+            return _Found(candidate, candidate.resolve().parent)
     if str(name) in shipped:
-        return shipped[str(name)]
+        return _Found(shipped[str(name)], Path("configs"))
     place = f"{name.place}: " if isinstance(name, Text) else ""
     raise InputError(f"{place}'{name}' is neither a file nor a shipped config. {suggest(Path(name).stem, shipped)}")
 
@@ -74,8 +80,8 @@ def load_experiment(source: ConfigSource, overrides: Sequence[Override] = ()) ->
     if isinstance(source, Mapping):
         where, raw = "config", {"name": "experiment"} | _inherited(dict(source), [])
     else:
-        path = find_config(source)
-        where, raw = str(path), {"name": path.stem} | _read(path, [])
+        found = _find(source)
+        where, raw = str(found.path), {"name": found.path.stem} | _read(*found, [])
     for override in overrides:
         raw = _assigned(raw, *override)
     vary = _varied_keys(raw, where)
@@ -95,10 +101,10 @@ def load_experiment(source: ConfigSource, overrides: Sequence[Override] = ()) ->
     return Experiment(name, folder_name(name, overrides), variants, resolved)
 
 
-def _read(path: Path, children: list[Path]) -> dict[str, Any]:
+def _read(path: Path, folder: Path, children: list[Path]) -> dict[str, Any]:
     if path.resolve() in children or len(children) > LONGEST_INHERITANCE:
         raise InputError(f"{path}: 'extends' runs in a loop, or through more than {LONGEST_INHERITANCE} files.")
-    raw = read_yaml(path)
+    raw = read_yaml(path, folder)
     if not isinstance(raw, dict):
         raise InputError(f"{path}: is not a config, which is lines of 'key: value'. `jdc init` writes one.")
     return _inherited(raw, [*children, path.resolve()])
@@ -109,8 +115,8 @@ def _inherited(raw: dict[str, Any], children: list[Path]) -> dict[str, Any]:
     if parent is not None:
         if not isinstance(parent, str | Path):
             raise InputError(f"{children[-1] if children else 'config'}: extends: give one config's name or path.")
-        path = find_config(parent, getattr(parent, "folder", Path()), other_than=children[-1] if children else None)
-        merged = {key: value for key, value in _read(path, children).items() if key != "name"}
+        found = _find(parent, getattr(parent, "folder", Path()), other_than=children[-1] if children else None)
+        merged = {key: value for key, value in _read(*found, children).items() if key != "name"}
     for key, value in raw.items():
         merged = _assigned(merged, key, value)
     return merged

@@ -45,7 +45,8 @@ class Text(str):
         return str(self) if self == "none" else _WORDS.get(self.lower(), str(self))
 
 
-def read_yaml(path: Path) -> Any:
+def read_yaml(path: Path, folder: Path) -> Any:
+    """Paths in it will start from `folder`."""
     try:
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE_BYTES + 1)
@@ -55,7 +56,7 @@ def read_yaml(path: Path) -> Any:
         raise InputError(
             f"{path}: is over {LARGEST_FILE_BYTES >> 10} KiB, too large for a config. Is it the right file?"
         )
-    return _Reader(str(path), path.resolve().parent, numbered=True).read(data)
+    return _Reader(str(path), folder, numbered=True).read(data)
 
 
 def parse_yaml(text: str, place: str) -> Any:

@@ -49,9 +49,7 @@ class Standing:
 
     def compare(self, first: str, second: str) -> Comparison:
         gap = self.scores[first].minus(self.scores[second])
-        margin = self.design.margin(gap)
-        difference = Estimate(gap.value, max(gap.value - margin, -1), min(gap.value + margin, 1))
-        return Comparison(first, second, difference, self.design.p_value(gap), None)
+        return Comparison(first, second, self.design.difference(gap), self.design.p_value(gap), None)
 
     @cached_property
     def leaders(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from jdc_cli.formats.yaml_text import yaml_text
 from jdc_cli.report.grids import grid_of, legend
@@ -11,7 +11,7 @@ from jdc_cli.report.summary import Summary
 
 TEMPLATES = Environment(
     loader=PackageLoader("jdc_cli.report", "templates"),
-    autoescape=True,
+    autoescape=select_autoescape(),
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,

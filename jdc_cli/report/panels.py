@@ -113,7 +113,12 @@ def _along_key(key: str, analyses: list[Analysis]) -> Panel:
 def _curve(entry: Entry, standings: dict[str, Standing], overall: Standing | None) -> Curve:
     points = {place: point for place, each in standings.items() if (point := _point(entry.label, each))}
     return Curve(
-        entry.label, entry.kind, entry.remarks, entry.is_limit, points, overall and _point(entry.label, overall)
+        entry.label,
+        entry.kind,
+        entry.remarks,
+        entry.is_limit,
+        points,
+        _point(entry.label, overall) if overall else None,
     )
 
 

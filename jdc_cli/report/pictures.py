@@ -122,7 +122,7 @@ def _features(picture: Figure, gallery: Gallery, classes: list[str]) -> None:
         "Clean": (gallery.clean_features_db, gallery.clean_labels),
         "Received": (gallery.received_features_db, gallery.received_labels),
     }
-    shown, handles = classes[: len(COLOURS)], []
+    shown = classes[: len(COLOURS)]
     for axes, (side, (features, labels)) in zip(picture.subplots(1, 2), sides.items(), strict=True):
         assert features is not None
         handles = []

@@ -59,7 +59,7 @@ class Design:
         self._weights = {"accuracy": self._shares(0 * self.labels), "balanced_accuracy": self._shares(self.labels)}
         self._metric = metric
         self._strata = self.labels if metric == "balanced_accuracy" else 0 * self.labels
-        self._distinct_clips = 1 / np.sum(np.bincount(clips, self._weights[metric]) ** 2)
+        self._distinct_clips = 1 / np.sum(_sums(clips, self._weights[metric]) ** 2)
         # Nadeau and Bengio (2003): repeats that split one small set share their data, and agree more than they should.
         shared = [len(np.unique(draw.ids)) / draw.training_size for draw in draws if draw.ids is not None]
         self._overlap = float(np.mean(shared)) if shared else 0.0
@@ -67,7 +67,7 @@ class Design:
     @property
     def chance(self) -> float:
         """What the best guess scores that ignores the signal."""
-        return float(np.bincount(self.labels, self._weights[self._metric]).max())
+        return float(_sums(self.labels, self._weights[self._metric]).max())
 
     def value(self, predictions: Ints, metric: Metric) -> float:
         return float(self._weights[metric] @ (predictions == self.labels))
@@ -75,22 +75,26 @@ class Design:
     def scores(self, predictions: Ints) -> Scores:
         weights = self._weights[self._metric]
         earned = weights * (predictions == self.labels)
-        rates = np.bincount(self._strata, earned) / np.maximum(np.bincount(self._strata, weights), 1e-300)
-        by_unit = np.bincount(self._units, earned)
-        expected = np.bincount(self._units, weights * rates[self._strata])
-        return Scores(np.bincount(self.repeat_of, earned) * self.repeats, by_unit, by_unit - expected)
+        rates = _sums(self._strata, earned) / np.maximum(_sums(self._strata, weights), 1e-300)
+        by_unit = _sums(self._units, earned)
+        expected = _sums(self._units, weights * rates[self._strata])
+        return Scores(_sums(self.repeat_of, earned) * self.repeats, by_unit, by_unit - expected)
 
     def interval(self, scores: Scores) -> Estimate:
         """At 95%. Never narrower than Wilson's for the distinct test clips, which holds up near 0 and 100%."""
         value, n = min(scores.value, 1.0), self._distinct_clips
-        margin = self.margin(scores)
+        margin = self._margin(scores)
         centre = (value + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
         wilson = _Z * np.sqrt(value * (1 - value) / n + _Z**2 / (4 * n**2)) / (1 + _Z**2 / n)
         low, high = min(value - margin, centre - wilson), max(value + margin, centre + wilson)
         return Estimate(value, float(max(low, 0)), float(min(high, 1)))
 
-    def margin(self, scores: Scores) -> float:
-        """Half the width of the 95% interval of a score, or of a difference."""
+    def difference(self, gap: Scores) -> Estimate:
+        """With its 95% interval."""
+        margin = self._margin(gap)
+        return Estimate(gap.value, max(gap.value - margin, -1), min(gap.value + margin, 1))
+
+    def _margin(self, scores: Scores) -> float:
         return max((float(stdtrit(free, 1 - LEVEL / 2)) * error for error, free in self._errors(scores)), default=0.0)
 
     def p_value(self, difference: Scores) -> float | None:
@@ -98,7 +102,7 @@ class Design:
         if self.repeats < 2:
             return None
         # However the units had fallen, a sign test on those that differ could give no less than this.
-        floor = 2.0 ** (1 - min(np.count_nonzero(np.abs(difference.by_unit) > 1e-14), 1000))
+        floor = 2.0 ** (1 - min(int(np.sum(np.abs(difference.by_unit) > 1e-14)), 1000))
         gap = abs(difference.value)
         tests = [2 * stdtr(free, -gap / max(error, 1e-300)) for error, free in self._errors(difference)]
         return float(min(1.0, max(floor, *tests)))
@@ -125,6 +129,10 @@ def holm(p_values: Sequence[float]) -> list[float]:
     order = np.argsort(p_values, kind="stable")
     corrected = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1)).clip(max=1)
     return corrected[np.argsort(order)].tolist()
+
+
+def _sums(indices: Ints, values: Floats) -> Floats:
+    return np.bincount(indices, values).astype(float)
 
 
 def _joined(arrays: list[Ints | None]) -> Ints | None:

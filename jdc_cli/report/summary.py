@@ -59,7 +59,8 @@ class Summary:
     def marks(self) -> str:
         """What must stand beside every table and plot of these results."""
         parts = list(dict.fromkeys(part for sweep in self.sweeps for part in sweep.synthetic))
-        return "; ".join(filter(None, [parts and f"synthetic {listed(parts)}", self.failures and "PARTIAL RESULTS"]))  # type: ignore[arg-type]
+        marks = [f"synthetic {listed(parts)}" if parts else "", "PARTIAL RESULTS" if self.failures else ""]
+        return "; ".join(filter(None, marks))
 
     @property
     def heading(self) -> str:

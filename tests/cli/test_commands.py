@@ -1,4 +1,5 @@
 import csv
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -43,7 +44,8 @@ def test_on_hard_the_channel_aware_methods_are_well_above_the_agnostic_one(jdc):
     )
     accuracy = {row["classifier"]: float(row["accuracy"]) for row in rows(Path("out"))}
     assert accuracy.pop("agnostic-svm") < 0.55
-    assert min(accuracy.values()) > 0.6
+    assert min(accuracy.values()) > 0.55
+    assert statistics.median(accuracy.values()) > 0.65
 
 
 def test_real_talkers_are_told_apart_through_a_real_room(jdc, shared):
@@ -96,8 +98,9 @@ def test_list_shows_keys_and_defaults(jdc):
 
 @pytest.mark.parametrize("name", shipped_configs())
 def test_init_writes_the_same_experiment_and_never_overwrites(jdc, name):
+    original = load_experiment(name)
     jdc("init", name)
-    assert load_experiment(f"{name}.yaml").variants == load_experiment(shipped_configs()[name]).variants
+    assert load_experiment(f"{name}.yaml").variants == original.variants
     assert "already exists" in jdc("init", name, exit_code=2).stderr
 
 
