@@ -1,7 +1,7 @@
 # Anderson's section 6.4: who played this concert F, and on which horn, in a simulated breezeway?
 # The notes are synthetic. For real ones, see data/README.md and add: --set dataset.path=FOLDER
 seed: 0
-repeats: 2
+repeats: 4                    # each deals the four positions anew
 dataset:
   kind: trumpet
   rate_hz: 8000

@@ -9,7 +9,7 @@ import numpy as np
 
 from jdc_cli.datasets.settings.recordings import RecordedSettings
 from jdc_cli.errors import InputError
-from jdc_cli.formats.annotations import ANNOTATION_SUFFIXES, read_annotations
+from jdc_cli.formats.annotations import ANNOTATION_SUFFIXES, annotation_format, read_annotations
 from jdc_cli.formats.audio import AUDIO_SUFFIXES, audio_info, find_audio
 from jdc_cli.formats.folders import files_below, locate, require_existing
 from jdc_cli.formats.groups import linked_groups
@@ -43,7 +43,14 @@ def list_spans(path: Path, annotations: Path | None, settings: RecordedSettings)
     if manifest.suffix.lower() in AUDIO_SUFFIXES:
         raise InputError(f"{path}: is one recording, without labels. Set dataset.annotations to its table.")
     told = [f"Labels come from {manifest}, not from the names of folders."] if manifest != path else []
-    return Listing(read_manifest(manifest, settings.label_column, group_column), warnings=told)
+    try:
+        return Listing(read_manifest(manifest, settings.label_column, group_column), warnings=told)
+    except InputError as error:
+        if manifest.suffix.lower() == ".csv" or not annotation_format(manifest):
+            raise
+        raise InputError(
+            f"{error} If it holds annotations, give it as dataset.annotations, and its audio as path."
+        ) from error
 
 
 def _has_annotations_beside_audio(folder: Path) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from math import isfinite
 from pathlib import Path, PureWindowsPath
 
 from jdc_cli.errors import InputError, suggest
@@ -15,6 +16,7 @@ from jdc_cli.formats.text import Numbers, folded, read_text, some_of, tidy
 
 ANNOTATION_SUFFIXES = frozenset({".txt", ".tsv", ".csv", ".textgrid"})
 _AUDACITY_LINE = re.compile(r'\s*"?[-+]?[\d.,]+"?\s*\t')
+_INTERVAL_COUNT = re.compile(r'"IntervalTier"(?:.*\n){4}\D*(\d+)')
 _NOT_A_TABLE = re.compile(r"read_?me|licen[cs]e|copying|credit", re.IGNORECASE)
 
 
@@ -42,7 +44,7 @@ def read_annotations(
     for table in found:
         if table not in named and _NOT_A_TABLE.match(table.name):
             continue
-        if table not in named and not _format_of(table) and not pairing.by_stem(table):
+        if table not in named and not annotation_format(table) and not pairing.by_stem(table):
             result.warnings.append(f"{table} is not a Raven, Audacity or Praat file, so it was passed over.")
             continue
         marks = read_marks(table, label_column, group_column)
@@ -69,7 +71,7 @@ def read_annotations(
 
 def read_marks(path: Path, label_column: str | None = None, group_column: str | None = None) -> list[Mark]:
     """One file's annotations. For a TextGrid, `label_column` names the tier."""
-    kind = _format_of(path)
+    kind = annotation_format(path)
     if kind == "raven":
         return read_raven(path, label_column, group_column)
     if not kind:
@@ -82,7 +84,7 @@ def read_marks(path: Path, label_column: str | None = None, group_column: str | 
     return _read_textgrid(path, label_column) if kind == "praat" else _read_audacity(path)
 
 
-def _format_of(path: Path) -> str | None:
+def annotation_format(path: Path) -> str | None:
     lines = read_text(path).strip().split("\n", HEADER_WITHIN_LINES)[:HEADER_WITHIN_LINES]
     if "ooTextFile" in lines[0]:
         return "praat"
@@ -108,13 +110,19 @@ def _read_textgrid(path: Path, tier_name: str | None) -> list[Mark]:
     from praatio.utilities.errors import PraatioException
     from praatio.utilities.textgrid_io import parseTextgridStr
 
+    text = read_text(path).strip() + "\n"
     try:
-        grid = parseTextgridStr(read_text(path) + "\n", includeEmptyIntervals=False)
+        grid = parseTextgridStr(text, includeEmptyIntervals=True)
         tiers = [
             (tidy(tier["name"]), [(float(start), float(end), tidy(label)) for start, end, label in tier["entries"]])
             for tier in grid["tiers"]
             if tier["class"] == "IntervalTier"
         ]
+        # praatio stops without a word where a file is cut short.
+        if [len(intervals) for _, intervals in tiers] != list(map(int, _INTERVAL_COUNT.findall(text))):
+            raise ValueError("a tier does not have the intervals that it declares")
+        if not all(isfinite(start + end) for _, intervals in tiers for start, end, _ in intervals):
+            raise ValueError("a time is not finite")
     except (PraatioException, ValueError, LookupError, TypeError) as error:
         raise InputError(f"{path}: is a damaged TextGrid. Save it again from Praat as a text file.") from error
     names = [name for name, _ in tiers]

@@ -62,7 +62,18 @@ def write_raven(
     """A table for one recording. Each event is its start and end in seconds, then a value for each of `columns`."""
     header = ["Selection", "View", "Channel", BEGIN, END, "Low Freq (Hz)", "High Freq (Hz)", "Begin File", OFFSET]
     rows = (
-        [number, "Spectrogram 1", 1, f"{start:.6f}", f"{end:.6f}", 0, rate_hz / 2, audio.name, f"{start:.6f}", *values]
+        [
+            number,
+            "Spectrogram 1",
+            1,
+            f"{start:.6f}",
+            f"{end:.6f}",
+            0.0,
+            rate_hz / 2,
+            audio.name,
+            f"{start:.6f}",
+            *values,
+        ]
         for number, (start, end, *values) in enumerate(events, 1)
     )
     write_csv(path, [*header, *columns], rows, "\t")

@@ -69,10 +69,8 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
     rows = []
     for where, cells in records:
         if any(cells[len(keys) :]):
-            raise InputError(
-                f"{where}: has {len(cells)} cells, but the header has {len(keys)}. "
-                f"Put quotes around any cell that contains {delimiter!r}."
-            )
+            remedy = "Remove the extra tabs" if delimiter == "\t" else f"Quote any cell that contains '{delimiter}'"
+            raise InputError(f"{where}: has {len(cells)} cells, but the header has {len(keys)}. {remedy}.")
         is_comment = cells[0].startswith("#") and not any(cells[1:]) and width > 1
         repeats_header = [folded(cell) for cell in cells[:width]] == [folded(name) for name in header[:width]]
         if not is_comment and not repeats_header:

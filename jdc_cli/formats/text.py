@@ -24,12 +24,12 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
     except UnicodeError as error:
         raise InputError(f"{path}: is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).") from error
-    return re.sub(r"\r+\n?", "\n", text)
+    return re.sub(r"\r+\n|\r", "\n", text)
 
 
 def tidy(text: str) -> str:
-    """Text without the differences that cannot be seen: odd spaces, and macOS's way of storing accents."""
-    return unicodedata.normalize("NFC", " ".join(re.sub("[\u200b\ufeff]", "", text).split()))
+    """Text without the differences that cannot be seen: odd spaces, control codes, and macOS's way of storing accents."""
+    return unicodedata.normalize("NFC", " ".join(re.sub("[\0-\b\x0e-\x1b\x7f\u200b\ufeff]", "", text).split()))
 
 
 def folded(name: str) -> str:

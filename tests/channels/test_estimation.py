@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+import soundfile
+from scipy.signal import chirp, fftconvolve
+from typer.testing import CliRunner
+
+from jdc_cli.channels.settings.files import FilesSettings
+from jdc_cli.cli.main import app
+from tests.sounds import echoes, write
+
+RATE = 16000
+
+
+def jdc(*words):
+    return CliRunner().invoke(app, list(map(str, words)))
+
+
+def band_energies_db(response):
+    """In thirds of an octave from 100 Hz to 6.4 kHz."""
+    power, edges = np.abs(np.fft.rfft(response, 4 * RATE)) ** 2, (400 * 2 ** (np.arange(19) / 3)).astype(int)
+    return 10 * np.log10(np.add.reduceat(power, edges)[:-1])
+
+
+def record(folder, response, method="logarithmic", delay_s=0.3):
+    """A two-second chirp with silence around it, and a recording of it at 20 dB SNR with a DC offset."""
+    probe = np.pad(0.5 * chirp(np.arange(2 * RATE) / RATE, 30, 2, 7900, method, phi=-90), RATE // 10)
+    wet = fftconvolve(probe, response)
+    noisy = np.pad(wet, (round(delay_s * RATE), RATE))
+    noisy += wet.std() / 10 * (np.random.default_rng(0).standard_normal(len(noisy)) + 3)
+    return write(folder / "probe.wav", probe, RATE), write(folder / "hall.wav", noisy, RATE)
+
+
+def estimation_error_db(folder, response, **keys):
+    assert jdc("channel", "estimate", *record(folder, response, **keys), "--out", folder).exit_code == 0
+    estimate, rate = soundfile.read(folder / "hall-response.wav")
+    assert rate == RATE
+    assert len(estimate) < len(response) + RATE // 10
+    return np.abs(band_energies_db(estimate) - band_energies_db(response)).max()
+
+
+@pytest.mark.parametrize(("method", "delay_s"), [("logarithmic", 0.3), ("linear", 0), ("quadratic", 2)])
+def test_an_estimate_at_20_db_is_within_1_db_in_every_band(tmp_path, method, delay_s):
+    assert estimation_error_db(tmp_path, 0.01 * echoes(0, RATE // 2), method=method, delay_s=delay_s) < 1
+
+
+def test_so_is_an_estimate_of_a_measured_room(tmp_path, shared):
+    assert estimation_error_db(tmp_path, soundfile.read(shared / "data/room-irs/az_p30.flac")[0]) < 1
+
+
+def test_a_recording_without_the_probe_is_refused(tmp_path):
+    probe, recording = record(tmp_path, echoes(0))
+    swapped = jdc("channel", "estimate", recording, probe, "--out", tmp_path / "out")
+    write(recording, np.random.default_rng(0).standard_normal(4 * RATE), RATE)
+    only_noise = jdc("channel", "estimate", probe, recording, "--out", tmp_path / "out")
+    assert (swapped.exit_code, only_noise.exit_code) == (2, 2)
+    assert "Give the probe first" in swapped.output
+    assert "hall.wav: no response stands out" in only_noise.output
+    assert not (tmp_path / "out").exists()
+
+
+def test_probed_examples_are_noisy_estimates_and_test_channels_are_true(tmp_path):
+    write(tmp_path / "h.wav", np.transpose([echoes(seed, 4000) for seed in range(4)]), RATE)
+    true, good, poor = (
+        FilesSettings(path=tmp_path, probe_snr_db=snr_db).open(RATE).split(np.random.default_rng(0))
+        for snr_db in (None, 20, 0)
+    )
+    assert np.abs(band_energies_db(good.examples[0]) - band_energies_db(true.examples[0])).max() < 1
+    assert np.std(poor.examples - true.examples) == pytest.approx(10 * np.std(good.examples - true.examples), rel=0.1)
+    np.testing.assert_array_equal(*(each.draw_test(2, np.random.default_rng(0)) for each in (true, poor)))
+
+
+def test_simulated_files_replace_earlier_ones_and_stay_marked_as_synthetic(tmp_path):
+    for count in (5, 3):
+        assert jdc("channel", "simulate", "hard", "--out", tmp_path, "--count", count).exit_code == 0
+    channel = FilesSettings(path=tmp_path).open(4000)
+    assert (channel.size, channel.synthetic) == (3, True)
+    assert (tmp_path / "responses.png").read_bytes().startswith(b"\x89PNG")
