@@ -1,0 +1,79 @@
+"""The `auto` estimator."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+from sklearn.utils.validation import check_is_fitted
+
+from jdc_cli.arrays import Floats, Ints, blocks
+from jdc_cli.classifiers.auto.ear import tune_ear
+from jdc_cli.classifiers.auto.event import Events
+from jdc_cli.classifiers.auto.examples import Examples, make_examples
+from jdc_cli.classifiers.auto.panel import gather, join, select, train_panel
+from jdc_cli.classifiers.auto.vote import train_vote
+from jdc_cli.classifiers.base import estimator
+from jdc_cli.classifiers.waveforms import Sounds, WaveformClassifier, checked_waveforms
+from jdc_cli.propagation.augment import Augmenter
+
+MOST_TRAINED, MOST_VALIDATED = 4000, 1000
+HIGHEST_SNR = 1e4
+ROWS = 128
+
+
+@estimator
+class Auto(WaveformClassifier):
+    """The most accurate classifier of waveforms that jdc has, with nothing to set."""
+
+    def _learn(self, sounds: Sounds) -> None:
+        sounds = sounds._replace(augmenter=_with_some_noise(sounds.augmenter))
+        ear = tune_ear(sounds.augmenter, self.rate_hz, sounds.seeds.rng("ear"))
+        examples = make_examples(sounds, ear)
+        labels, rng = sounds.labels[examples.clips], sounds.seeds.rng("panel")
+        scores, held = _validate(examples, labels, rng)
+        self.ear_ = ear._replace(loudest=float(np.quantile(examples.levels, 0.97)))
+        self.vote_ = train_vote(scores, labels[held], len(set(examples.clips[held])))
+        self.panel_ = train_panel(examples.evidence, examples.progress, labels, rng)
+        self.log_priors_ = np.log(sounds.priors)
+
+    def class_scores(self, X: ArrayLike, noise: ArrayLike | None = None) -> Floats:
+        """Log-probabilities, up to a constant for each recording."""
+        check_is_fitted(self)
+        recordings = checked_waveforms("X", X)
+        sample = None if noise is None else checked_waveforms("noise", np.reshape(noise, (1, -1)))[0]
+        if sample is not None and not sample.any():
+            sample = None
+        parts = (self._judge(recordings[start : start + ROWS], sample) for start in range(0, len(recordings), ROWS))
+        return np.concatenate([self.vote_.log_likelihoods(scores) for scores in parts]) + self.log_priors_
+
+    def predict_proba(self, X: ArrayLike, noise: ArrayLike | None = None) -> Floats:
+        """X is (recordings, samples), of any length and gain. `noise` is a waveform of noise alone, at X's gain."""
+        return softmax(self.class_scores(X, noise), axis=1)
+
+    def predict(self, X: ArrayLike, noise: ArrayLike | None = None) -> Ints:
+        best = self.class_scores(X, noise).argmax(axis=1)
+        return self.classes_[best]
+
+    def _judge(self, recordings: Floats, noise: Floats | None) -> dict[str, Floats]:
+        ear = self.ear_
+        batches = blocks(len(recordings), 5 * max(recordings.shape[1], ear.frames * ear.hop))
+        return self.panel_.scores(join([gather(Events(ear.hear(recordings[b], noise), ear.bank)) for b in batches]))
+
+
+def _with_some_noise(augmenter: Augmenter) -> Augmenter:
+    """Everything is measured against the noise, so there must be some."""
+    energies = (np.vecdot(rows, rows).mean() for rows in (augmenter.clean, augmenter.channels))
+    least = np.prod(list(energies)) / augmenter.window / HIGHEST_SNR
+    return replace(augmenter, noise_powers=np.maximum(augmenter.noise_powers, least))
+
+
+def _validate(examples: Examples, labels: Ints, rng: np.random.Generator) -> tuple[dict[str, Floats], Ints]:
+    """Each judge's scores for examples whose fold it did not learn from, and which examples those are."""
+    scores, held = [], []
+    for fold in range(examples.folds.max() + 1):
+        known = np.flatnonzero(examples.folds != fold)[:MOST_TRAINED]
+        held.append(np.flatnonzero(examples.folds == fold)[:MOST_VALIDATED])
+        panel = train_panel(select(examples.evidence, known), examples.progress[known], labels[known], rng)
+        scores.append(panel.scores(select(examples.evidence, held[-1])))
+    return join(scores), np.concatenate(held)
