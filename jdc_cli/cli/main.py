@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jdc_cli.cli import catalogue, channel, check, data, report, reproduce, run
+from jdc_cli.cli import catalogue, channel, check, data, decompose, report, reproduce, run
 from jdc_cli.errors import InputError, JdcError
 
 Plugins = Annotated[
@@ -84,6 +84,7 @@ app = _group(
         "list": catalogue.list_kinds,
         "init": catalogue.init,
         "report": report.report,
+        "decompose": decompose.decompose,
         "reproduce": reproduce.reproduce,
     },
 )

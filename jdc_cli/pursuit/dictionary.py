@@ -32,10 +32,10 @@ ROWS_PER_SCALE = 8
 class Dictionary:
     """Atoms of each scale s, at positions s/2 apart and frequencies 1/(2s) apart, on a period of `length` samples.
 
-    `density` divides both spacings. No atom is centred within `margin` samples of either end.
+    No atom is centred within `margin` samples of either end.
     """
 
-    def __init__(self, length: int, scales: Sequence[int], *, density: int = 1, margin: int = 0) -> None:
+    def __init__(self, length: int, scales: Sequence[int], *, margin: int = 0) -> None:
         self.length, self.scales, self.margin = length, tuple(sorted(set(scales))), margin
         for scale in self.scales:
             if scale < 2 or scale % 2 or 2 * scale > length:
@@ -46,8 +46,8 @@ class Dictionary:
         self.blocks = np.zeros(len(self.scales), BLOCK).view(np.recarray)
         self.size = 0
         for index, scale in enumerate(self.scales):
-            hop = max(1, scale // (2 * density))
-            positions, frequencies = -(-(length - 2 * margin) // hop), density * scale + 1
+            hop = scale // 2
+            positions, frequencies = -(-(length - 2 * margin) // hop), scale + 1
             gain = np.sqrt(2 / np.sum(_window(scale) ** 2))
             # An atom touches a long run of positions at smaller scales, and of frequencies at larger ones.
             by_frequency = 4 * scale < self.scales[-1]
@@ -111,6 +111,11 @@ class Dictionary:
 
 def dyadic_scales(smallest: int, largest: int) -> tuple[int, ...]:
     return tuple(smallest << step for step in range((largest // smallest).bit_length()))
+
+
+def even_samples(durations_s: Sequence[float], rate_hz: float) -> tuple[int, ...]:
+    """The nearest scales that a dictionary can have, in rising order."""
+    return tuple(sorted({2 * max(1, round(each * rate_hz / 2)) for each in durations_s}))
 
 
 @compiled

@@ -8,7 +8,8 @@ from jdc_cli.pursuit.atoms import Atoms
 WEIGHTS = np.array([0.01, 0.1, 1.0])
 """Section 5.5 prints 1000, 100 and 10, but those are the penalties. These reproduce its Appendix B."""
 EMPTY_FRAME = np.append(10 / WEIGHTS, 0)
-MEASURES = ("ϱ1/(1+ϱN)", "ϱ2/(1+ϱN)", "ϱ3/(1+ϱN)", "ϱ")
+MEASURES = ("waiting-per-energy", "waiting-per-atom", "distance", "discriminant")
+"""ϱ1, ϱ2 and ϱ3, each over 1 + ϱN, and their weighted sum ϱ."""
 ROUNDING = 1e-9
 
 

@@ -1,6 +1,7 @@
 """Matching Pursuit: always remove the atom that matches best (Chaudhari, 2.1.3)."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -19,7 +20,7 @@ def matching_pursuit(
     dictionary: Dictionary, signal: Floats, *, max_atoms: int, energy: float = np.inf, refine: bool = False
 ) -> tuple[Atoms, Floats]:
     """The atoms, in the order found, and the residual. Stops at `max_atoms`, or once it has removed `energy`."""
-    return pursue(dictionary, signal, lambda *state: take_best(*state, refine), max_atoms, energy)
+    return pursue(dictionary, signal, partial(take_best, refine=refine), max_atoms, energy)
 
 
 def pursue(

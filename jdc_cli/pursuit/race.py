@@ -9,7 +9,7 @@ import numpy as np
 from jdc_cli.arrays import Floats, fit_length
 from jdc_cli.pursuit.atoms import ATOM, Atoms
 from jdc_cli.pursuit.dictionary import Dictionary
-from jdc_cli.pursuit.discriminant import frame_vectors, measures
+from jdc_cli.pursuit.discriminant import MEASURES, frame_vectors, measures, tied_for_best
 from jdc_cli.pursuit.probabilistic import Selection, take_likely
 from jdc_cli.pursuit.search import copy_of, start_searches
 
@@ -27,13 +27,12 @@ class Race:
     """The most in a frame."""
     shared_path: bool
     """All priors are scored on the residuals of one Matching Pursuit, so that none removes its own evidence."""
-    log_waits: bool
-    """The cost is the sum of the logarithms of the waits, and not the discriminant ϱ."""
-    density: int = 1
+    measure: str
+    """`log-waiting`, the sum of the logarithms of the waits, or one of the discriminant's MEASURES."""
 
     @property
     def dictionary(self) -> Dictionary:
-        return _dictionary(self.frame, self.scales, self.density)
+        return _dictionary(self.frame, self.scales)
 
     def frames(self, signal: Floats, start: int, count: int) -> Floats:
         """`count` frames from `start` on, each of unit energy. Beyond the signal's ends there is silence."""
@@ -68,16 +67,16 @@ class Race:
 
     def costs(self, atoms: Atoms) -> Floats:
         """Each model's cost, pooled over the frames of (frames, models, iterations) atoms."""
-        if self.log_waits:
+        if self.measure == "log-waiting":
             return np.log(atoms["waiting_time"]).sum(axis=(0, 2))
-        return measures(frame_vectors(atoms).sum(axis=0))[:, -1]
+        return measures(frame_vectors(atoms).sum(axis=0))[:, MEASURES.index(self.measure)]
 
     def until_clear(self, frames: Iterable[Atoms], lead: float | None) -> Atoms:
         """The frames up to the first at which one model leads all others by `lead` (5.3.2). None takes them all."""
         seen = []
         for atoms in frames:
             seen.append(atoms)
-            if lead is not None and np.diff(np.sort(self.costs(np.array(seen)))[:2]) >= lead:
+            if lead is not None and tied_for_best(self.costs(np.array(seen)), lead).sum() == 1:
                 break
         return np.array(seen)
 
@@ -90,5 +89,5 @@ def pre_emphasise(signals: Floats) -> Floats:
 
 
 @cache
-def _dictionary(frame: int, scales: tuple[int, ...], density: int) -> Dictionary:
-    return Dictionary(frame, scales, density=density)
+def _dictionary(frame: int, scales: tuple[int, ...]) -> Dictionary:
+    return Dictionary(frame, scales)

@@ -94,7 +94,13 @@ def take(search: Search, index: int, refine: bool, atom: Any) -> None:
                     early, hops = _span(position, reach, block.hop, block.positions)
                     if hops <= 0:
                         continue
-                    along = (float(early * block.hop - position), float(block.hop), hops, time_curve, 2 * np.pi * centre)
+                    along = (
+                        float(early * block.hop - position),
+                        float(block.hop),
+                        hops,
+                        time_curve,
+                        2 * np.pi * centre,
+                    )
                     if block.by_frequency:
                         start = block.offset + low * block.positions + early
                         _subtract_patch(search, start, block.positions, gain, coupling, along, across)
@@ -129,7 +135,12 @@ def _subtract_patch(
     step, bend = np.exp(complex(-a * dx * (2 * x + dx), dx * (alpha + coupling * y))), np.exp(-2 * a * dx * dx)
     turn, twist = np.exp(1j * dy * (beta + coupling * x)), np.exp(1j * coupling * dx * dy)
     for column in range(columns):
-        work[0, column], work[1, column], work[2, column], work[3, column] = value.real, value.imag, turn.real, turn.imag
+        work[0, column], work[1, column], work[2, column], work[3, column] = (
+            value.real,
+            value.imag,
+            turn.real,
+            turn.imag,
+        )
         value, step, turn = value * step, step * bend, turn * twist
 
     height, rise, bend = np.exp(-b * y * y), np.exp(-b * dy * (2 * y + dy)), np.exp(-2 * b * dy * dy)
