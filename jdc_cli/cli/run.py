@@ -55,6 +55,8 @@ def sweep_snr(
     if classifier:
         kinds = [kind.strip() for each in classifier for kind in each.split(",")]
         overrides.append(Override("classifiers", [Text.at(kind, "--classifier") for kind in dict.fromkeys(kinds)]))
+    if overrides and not config:
+        overrides.append(Override("name", "sweep"))
     overrides += [Override.parse(change) for change in changes or ()]
     _run_all([load_experiment(config or "quick", overrides)], out, jobs, fresh, scheduler)
 

@@ -12,7 +12,7 @@ from jdc_cli.features.settings import FeatureSettings
 from jdc_cli.kinds import Kind, Settings
 
 DEFAULT_SNRS_DB = (-10.0, -5.0, 0.0, 5.0, 10.0)
-DEFAULT_CLASSIFIERS = ["joint-qda", "local-joint-qda", "expected-svm-clean", "sklearn", "agnostic-svm"]
+DEFAULT_CLASSIFIERS = ["joint-bayes", "joint-qda", "local-joint-qda", "sklearn", "agnostic-svm"]
 MOST_SNRS, HIGHEST_DB = 1000, 300
 
 
@@ -75,7 +75,7 @@ class Config(Settings):
     )
     usable_accuracy: float = Field(0.8, gt=0, le=1, description="The summary says where each classifier crosses this.")
     classifiers: tuple[InstanceOf[ClassifierSettings], ...] = Field(
-        min_length=1, description=f"Default: {', '.join(f'`{kind}`' for kind in DEFAULT_CLASSIFIERS)}."
+        min_length=1, description=f"Default: those of `{'`, `'.join(DEFAULT_CLASSIFIERS)}` that suit the features."
     )
 
     @model_validator(mode="after")

@@ -69,6 +69,7 @@ class Trial:
         )
 
     def cell(self, settings: ClassifierSettings, snr_db: float | None) -> Cell:
+        self.lesson.inputs(settings.view())  # Shared work is no classifier's time.
         class_snrs, start = self.class_snrs(snr_db), time.perf_counter()
         estimator = self.fitted(settings, snr_db)
         names = []

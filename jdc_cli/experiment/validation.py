@@ -28,11 +28,12 @@ def typed_config(raw: dict[str, Any], source: str) -> Config:
     features = raw.get("features", dataset.default_features())
     if isinstance(features, dict) and "kind" not in features:
         features = _with_default_features(features, dataset.default_features())
-    noise, classifiers = raw.get("noise", {}), raw.get("classifiers", DEFAULT_CLASSIFIERS)
+    features = typed_kind("features", features, source)
+    noise, classifiers = raw.get("noise", {}), raw.get("classifiers", _default_classifiers(features))
     sections = {
         "dataset": dataset,
         "channel": typed_kind("channel", raw["channel"], source),
-        "features": typed_kind("features", features, source),
+        "features": features,
         "noise": typed_kind("noise", {"kind": "white"} | noise if isinstance(noise, dict) else noise, source),
         "classifiers": [
             typed_kind("classifier", each, source)
@@ -40,6 +41,11 @@ def typed_config(raw: dict[str, Any], source: str) -> Config:
         ],
     }
     return _validated(Config, raw | sections, "", source)
+
+
+def _default_classifiers(features: Any) -> list[str]:
+    kinds: dict[str, Any] = kinds_of("classifier")
+    return [kind for kind in DEFAULT_CLASSIFIERS if features.domain in kinds[kind].domains]
 
 
 def _with_default_features(given: dict[str, Any], default: dict[str, Any]) -> dict[str, Any]:

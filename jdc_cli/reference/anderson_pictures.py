@@ -86,7 +86,7 @@ def _sea(picture: Any, trial: Trial) -> None:
     section.set(xlabel="Range (m)", ylabel="Depth (m)", ylim=(1.1 * depth_m, 0))
     response = sea.responses(np.array([range_m]), np.array([source_m]))[0]
     wave.plot(1000 * np.arange(len(response)) / sea.rate_hz, 1000 * response, color=BLUE, linewidth=0.7)
-    wave.set(xlabel="Time (ms)", ylabel="Amplitude (thousandths of that at 1 m)")
+    wave.set(xlabel="Time (ms)", ylabel="Amplitude (‰ of that at 1 m)")
     picture.legend(loc="outside lower center", ncols=3)
 
 
@@ -118,7 +118,7 @@ def _cornet(picture: Any, trial: Trial) -> None:
 
 
 def _shift(picture: Any, trial: Trial) -> None:
-    """Training and test energies at the fundamental and the first harmonic: the dataset shift."""
+    """Training and test energies at the fundamental and the first harmonic."""
     axes, received = picture.subplots(), next(trial.received("features", trial.study.snrs_db[0]))[1]
     _scatter(axes, trial, trial.lesson.inputs("features").clean, trial.lesson.clips.labels, ", training")
     _scatter(axes, trial, received, trial.test.labels, ", test", fillstyle="none")

@@ -141,7 +141,7 @@ def _features(picture: Figure, gallery: Gallery, classes: list[str]) -> None:
             axes.set_xticks(
                 ticks, [f"{float(names[tick].split()[0]):.0f}" if "Hz" in names[tick] else tick for tick in ticks]
             )
-            axes.set(xlabel="Band (Hz)", ylabel="Energy (dB): median and quartiles")
+            axes.set(xlabel="Band (Hz)", ylabel="Median and quartiles (dB)")
         axes.set_title(side)
     picture.legend(handles, [*map(_name, shown)], loc="outside lower center", ncols=min(len(shown), 5), markerscale=2)
 

@@ -18,7 +18,7 @@ def rows(folder):
 
 def test_a_sweep_from_flags_prints_its_table_and_ends_with_the_verdict(jdc):
     result = jdc("sweep-snr", "--snr", "-5,0,5", "--channel", "k-sparse", "--classifier", "joint-qda", *SMALL)
-    (folder,) = Path("results").glob("quick_*")
+    (folder,) = Path("results").glob("sweep_*")
     assert [row["snr_db"] for row in rows(folder)] == ["-5", "0", "5"]
     assert f"{100 * float(rows(folder)[0]['accuracy']):.1f}" in result.stdout
     assert result.stdout.splitlines()[-1].startswith("joint-qda scores")
