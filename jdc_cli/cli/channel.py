@@ -23,9 +23,10 @@ def simulate(
     from jdc_cli.channels.files import SIMULATED_PREFIX
     from jdc_cli.channels.taps import require_room
     from jdc_cli.experiment.loading import Override, load_experiment
-    from jdc_cli.formats.audio import write_wav
+    from jdc_cli.formats.audio import wav_bytes
+    from jdc_cli.formats.owned_folder import OwnedFolder
     from jdc_cli.formats.text import counted
-    from jdc_cli.report.responses import draw_responses
+    from jdc_cli.report.responses import responses_picture
     from jdc_cli.seeds import Seeds
 
     variants = load_experiment(config, [Override.parse(each) for each in changes or []]).variants
@@ -38,13 +39,9 @@ def simulate(
     require_room(count, channel.shape[0])
     responses = channel.draw(count, Seeds(first.seed).rng("simulate"))
     prefix = SIMULATED_PREFIX if channel.synthetic else "converted-"
-    # What an earlier, larger draw left would be read as part of this one.
-    for earlier in out.glob(f"{prefix}{'[0-9]' * 5}.wav"):
-        earlier.unlink()
-    for number, response in enumerate(responses, 1):
-        write_wav(out / f"{prefix}{number:05}.wav", response, rate_hz)
+    files = {f"{prefix}{number:05}.wav": wav_bytes(each, rate_hz) for number, each in enumerate(responses, 1)}
     what = f"{counted(count, 'response')} of {first.channel.kind}{' (synthetic)' if channel.synthetic else ''}"
-    draw_responses([(response, rate_hz) for response in responses], what, out / PICTURE)
+    OwnedFolder(out).write(files | {PICTURE: responses_picture([(each, rate_hz) for each in responses], what)})
     typer.echo(f"Wrote {what} at {rate_hz:g} Hz, and {PICTURE}, to {out}.")
 
 
@@ -58,9 +55,10 @@ def estimate(
 ) -> None:
     """Estimate a response from each recording of a probe. Each channel of a recording gives one."""
     from jdc_cli.channels.estimation import estimate_responses
-    from jdc_cli.formats.audio import find_audio, write_wav
+    from jdc_cli.formats.audio import find_audio, wav_bytes
+    from jdc_cli.formats.owned_folder import OwnedFolder
     from jdc_cli.formats.text import counted
-    from jdc_cli.report.responses import draw_responses
+    from jdc_cli.report.responses import responses_picture
 
     sources: dict[str, Path] = {}
     for file in find_audio(recordings):
@@ -71,9 +69,10 @@ def estimate(
     if not sources:
         raise InputError(f"{recordings[0]}: has no recording other than the probe. Give the recordings after it.")
     estimates = {file: estimate_responses(probe, file, duration_s) for file in sources.values()}
-    for file, (responses, rate_hz, range_db) in estimates.items():
-        write_wav(out / f"{file.stem}{ESTIMATE_SUFFIX}", responses, rate_hz)
-        typer.echo(f"{file.name}: {responses.shape[1] / rate_hz:.3f} s, peak {range_db:.0f} dB above the noise")
+    files = {file.stem + ESTIMATE_SUFFIX: wav_bytes(each.responses, each.rate_hz) for file, each in estimates.items()}
     every = [(response, each.rate_hz) for each in estimates.values() for response in each.responses]
-    draw_responses(every, what := counted(len(every), "estimated response"), out / PICTURE)
+    what = counted(len(every), "estimated response")
+    OwnedFolder(out).write(files | {PICTURE: responses_picture(every, what)}, keep_others=True)
+    for file, (responses, rate_hz, range_db) in estimates.items():
+        typer.echo(f"{file.name}: {responses.shape[1] / rate_hz:.3f} s, peak {range_db:.0f} dB above the noise")
     typer.echo(f"Wrote {what}, and {PICTURE}, to {out}.")

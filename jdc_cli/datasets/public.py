@@ -78,7 +78,7 @@ def files_of(name: str) -> list[PublicFile]:
     return [PublicFile(row["label"], row["group"], int(row["bytes"]), row["sha256"], row["address"]) for row in rows]
 
 
-def fetch(name: str, folder: Path, host: str, on_file: Callable[[PublicFile], object]) -> None:
+def fetch(name: str, folder: Path, host: str, advance: Callable[[int], None]) -> None:
     """Download the files that are missing. The manifest comes last, so a part of a set is never taken for all of it."""
     import pooch
 
@@ -100,6 +100,6 @@ def fetch(name: str, folder: Path, host: str, on_file: Callable[[PublicFile], ob
                 f"Could not fetch {url}: {cause}. {done} of {len(wanted)} files are in place; "
                 "run the same command again to resume."
             ) from error
-        on_file(file)
+        advance(1)
     if not (folder / "manifest.csv").exists():  # The user may have edited it.
         write_csv(folder / "manifest.csv", ["path", "label", "group"], [(f.name, f.label, f.group) for f in wanted])

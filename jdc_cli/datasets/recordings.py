@@ -17,6 +17,7 @@ from jdc_cli.formats.spans import Span
 from jdc_cli.formats.text import counted, folded, some_of
 
 SHORTEST_SAMPLES, LONGEST_SAMPLES, MOST_SAMPLES = 16, 1 << 24, 1 << 30
+PIECE_S = 30.0
 
 
 class Recordings(ClipSet):
@@ -109,10 +110,8 @@ class _Reader:
             )
 
     def clip(self, span: Span, group: str, length: int, *, may_be_silent: bool = False) -> Clip:
-        # A table made on a stereo original may name a channel that its mono copy lacks.
-        channel = self.settings.audio_channel or (span.channel if self._info(span).channels > 1 else None)
         with _blaming(span):
-            sound = read_sound(span.audio, self.rate_hz, span.start_s, span.end_s, channel)
+            sound = max(self._pieces(span, length), key=lambda piece: np.square(loudest(piece, length)).sum())
             if not sound.any() and not may_be_silent:
                 raise InputError(f"{span.audio}: is silent{' there' if span.end_s else ''}. Remove the clip.")
         name = f"{span.audio.parent.name}/{span.audio.name}" + (f" at {span.start_s:g} s" if span.end_s else "")
@@ -139,6 +138,15 @@ class _Reader:
             f"Some files have nothing above {min(rates) / 2:g} Hz and others do, which may give their class away. "
             f"Set dataset.rate_hz to {min(rates):g}."
         ] * (len(rates) > 1)
+
+    def _pieces(self, span: Span, length: int) -> Iterator[Floats]:
+        """The span, or if it is long, overlapping pieces of it, so that it is never held whole."""
+        # A table made on a stereo original may name a channel that its mono copy lacks.
+        channel = self.settings.audio_channel or (span.channel if self._info(span).channels > 1 else None)
+        clip_s, end_s = length / self.rate_hz, span.start_s + self._seconds(span)
+        step_s = max(PIECE_S, 3 * clip_s)
+        for start_s in np.arange(span.start_s, max(end_s - 2 * clip_s, span.start_s + clip_s), step_s):
+            yield read_sound(span.audio, self.rate_hz, start_s, min(start_s + step_s + 2 * clip_s, end_s), channel)
 
     def _info(self, span: Span) -> AudioInfo:
         if span.audio not in self.files:

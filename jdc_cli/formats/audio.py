@@ -116,11 +116,15 @@ def resample(samples: Floats, from_hz: float, to_hz: float) -> Floats:
     return soxr.resample(np.ascontiguousarray(samples), from_hz, to_hz, quality="HQ")
 
 
-def write_wav(path: Path, samples: Floats, rate_hz: float) -> None:
-    """Write (samples,) or (channels, samples) as 32-bit floats, which neither clip nor lose a quiet signal."""
+def wav_bytes(samples: Floats, rate_hz: float) -> bytes:
+    """(samples,) or (channels, samples) as 32-bit floats, which neither clip nor lose a quiet signal."""
     data = io.BytesIO()
     soundfile.write(data, samples.T, round(rate_hz), format="WAV", subtype="FLOAT")
-    write_atomically(path, data.getvalue())
+    return data.getvalue()
+
+
+def write_wav(path: Path, samples: Floats, rate_hz: float) -> None:
+    write_atomically(path, wav_bytes(samples, rate_hz))
 
 
 @contextmanager

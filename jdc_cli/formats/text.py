@@ -28,7 +28,7 @@ def read_text(path: Path) -> str:
 
 
 def tidy(text: str) -> str:
-    """Text without the differences that cannot be seen: odd spaces, control codes, and macOS's way of storing accents."""
+    """Text without the differences that cannot be seen: odd spaces, control codes, and macOS's form of accents."""
     return unicodedata.normalize("NFC", " ".join(re.sub("[\0-\b\x0e-\x1b\x7f\u200b\ufeff]", "", text).split()))
 
 

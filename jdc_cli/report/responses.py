@@ -1,20 +1,19 @@
 """A picture of impulse responses: one waveform, and the decay and gain of all."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import fft
 
 from jdc_cli.arrays import Floats, squared_magnitude
-from jdc_cli.report.style import BLUE, figure, save
+from jdc_cli.report.style import BLUE, figure, rendered
 
 MOST_DRAWN, POINTS, GAIN_RANGE_DB = 40, 300, 70
 
 
-def draw_responses(responses: Sequence[tuple[Floats, float]], title: str, path: Path) -> None:
-    """Each response comes with its rate."""
+def responses_picture(responses: Sequence[tuple[Floats, float]], title: str) -> bytes:
+    """A PNG. Each response comes with its rate."""
     with figure(height_in=5) as picture:
         axes = picture.subplot_mosaic([["wave", "wave"], ["decay", "gain"]])
         wave, decay, gain = axes["wave"], axes["decay"], axes["gain"]
@@ -33,7 +32,7 @@ def draw_responses(responses: Sequence[tuple[Floats, float]], title: str, path: 
         for each in axes.values():
             each.margins(x=0)
         picture.suptitle(title)
-        save(picture, path)
+        return rendered(picture)
 
 
 def _smoothed_gain(response: Floats, rate_hz: float) -> tuple[Floats, Floats]:

@@ -2,17 +2,11 @@ import numpy as np
 import pytest
 import soundfile
 from scipy.signal import chirp, fftconvolve
-from typer.testing import CliRunner
 
 from jdc_cli.channels.settings.files import FilesSettings
-from jdc_cli.cli.main import app
 from tests.sounds import echoes, write
 
 RATE = 16000
-
-
-def jdc(*words):
-    return CliRunner().invoke(app, list(map(str, words)))
 
 
 def band_energies_db(response):
@@ -30,8 +24,8 @@ def record(folder, response, method="logarithmic", delay_s=0.3):
     return write(folder / "probe.wav", probe, RATE), write(folder / "hall.wav", noisy, RATE)
 
 
-def estimation_error_db(folder, response, **keys):
-    assert jdc("channel", "estimate", *record(folder, response, **keys), "--out", folder).exit_code == 0
+def estimation_error_db(jdc, folder, response, **keys):
+    jdc("channel", "estimate", *record(folder, response, **keys), "--out", folder)
     estimate, rate = soundfile.read(folder / "hall-response.wav")
     assert rate == RATE
     assert len(estimate) < len(response) + RATE // 10
@@ -39,20 +33,19 @@ def estimation_error_db(folder, response, **keys):
 
 
 @pytest.mark.parametrize(("method", "delay_s"), [("logarithmic", 0.3), ("linear", 0), ("quadratic", 2)])
-def test_an_estimate_at_20_db_is_within_1_db_in_every_band(tmp_path, method, delay_s):
-    assert estimation_error_db(tmp_path, 0.01 * echoes(0, RATE // 2), method=method, delay_s=delay_s) < 1
+def test_an_estimate_at_20_db_is_within_1_db_in_every_band(jdc, tmp_path, method, delay_s):
+    assert estimation_error_db(jdc, tmp_path, 0.01 * echoes(0, RATE // 2), method=method, delay_s=delay_s) < 1
 
 
-def test_so_is_an_estimate_of_a_measured_room(tmp_path, shared):
-    assert estimation_error_db(tmp_path, soundfile.read(shared / "data/room-irs/az_p30.flac")[0]) < 1
+def test_so_is_an_estimate_of_a_measured_room(jdc, tmp_path, shared):
+    assert estimation_error_db(jdc, tmp_path, soundfile.read(shared / "data/room-irs/az_p30.flac")[0]) < 1
 
 
-def test_a_recording_without_the_probe_is_refused(tmp_path):
+def test_a_recording_without_the_probe_is_refused(jdc, tmp_path):
     probe, recording = record(tmp_path, echoes(0))
-    swapped = jdc("channel", "estimate", recording, probe, "--out", tmp_path / "out")
+    swapped = jdc("channel", "estimate", recording, probe, "--out", tmp_path / "out", exit_code=2)
     write(recording, np.random.default_rng(0).standard_normal(4 * RATE), RATE)
-    only_noise = jdc("channel", "estimate", probe, recording, "--out", tmp_path / "out")
-    assert (swapped.exit_code, only_noise.exit_code) == (2, 2)
+    only_noise = jdc("channel", "estimate", probe, recording, "--out", tmp_path / "out", exit_code=2)
     assert "Give the probe first" in swapped.output
     assert "hall.wav: no response stands out" in only_noise.output
     assert not (tmp_path / "out").exists()
@@ -69,9 +62,9 @@ def test_probed_examples_are_noisy_estimates_and_test_channels_are_true(tmp_path
     np.testing.assert_array_equal(*(each.draw_test(2, np.random.default_rng(0)) for each in (true, poor)))
 
 
-def test_simulated_files_replace_earlier_ones_and_stay_marked_as_synthetic(tmp_path):
+def test_simulated_files_replace_earlier_ones_and_stay_marked_as_synthetic(jdc, tmp_path):
     for count in (5, 3):
-        assert jdc("channel", "simulate", "hard", "--out", tmp_path, "--count", count).exit_code == 0
+        jdc("channel", "simulate", "hard", "--out", tmp_path, "--count", count)
     channel = FilesSettings(path=tmp_path).open(4000)
     assert (channel.size, channel.synthetic) == (3, True)
     assert (tmp_path / "responses.png").read_bytes().startswith(b"\x89PNG")

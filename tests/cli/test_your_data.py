@@ -7,18 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
-from jdc_cli.cli.main import app
 from tests.sounds import class_folders, echoes, tones, write
 
 GUIDE = Path(__file__).parents[2] / "docs/your-data.md"
-
-
-def jdc(*words):
-    result = CliRunner().invoke(app, [*map(str, words), *["--jobs", "1"] * (words[0] != "check")])
-    assert result.exit_code == 0, result.output
-    return result.output
 
 
 def accuracy(folder, snr_db):
@@ -27,8 +19,7 @@ def accuracy(folder, snr_db):
     return next(float(row["balanced_accuracy"]) for row in rows if float(row["snr_db"]) == snr_db)
 
 
-def test_the_guide_leads_from_raven_tables_to_a_plot(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_the_guide_leads_from_raven_tables_to_a_plot(jdc):
     rng, rate = np.random.default_rng(0), 22050
     Path("tables").mkdir()
     for name in ("dawn", "noon", "dusk"):
@@ -47,17 +38,18 @@ def test_the_guide_leads_from_raven_tables_to_a_plot(tmp_path, monkeypatch):
     guide = GUIDE.read_text(encoding="utf-8").split("\n## ")[1]
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", guide, re.DOTALL))
     Path("calls.yaml").write_text(blocks["yaml"])
-    checked, _ = (jdc(*shlex.split(line)[1:]) for line in blocks["sh"].splitlines())
-    assert "24 clips in 3 groups: owl 12, wren 12" in checked
+    check, run = (shlex.split(line)[1:] for line in blocks["sh"].splitlines())
+    assert "24 clips in 3 groups: owl 12, wren 12" in jdc(*check).stdout
+    jdc(*run, "--jobs", 1)
     plot = Path(re.search(r"The plot is `(.*?)`", guide)[1])
     assert plot.read_bytes().startswith(b"\x89PNG")
     assert accuracy(plot.parent, 10) > 0.9
 
 
 @pytest.mark.parametrize(("channel", "warns"), [("bellhop/MunkB_Arr.arr", True), ("sofa", False)])
-def test_a_sweep_runs_on_real_channel_files_in_recorded_noise(shared, tmp_path, channel, warns):
+def test_a_sweep_runs_on_real_channel_files_in_recorded_noise(jdc, shared, tmp_path, channel, warns):
     noise = write(tmp_path / "sea.wav", np.random.default_rng(0).standard_normal(30 * 8000))
-    output = jdc(
+    result = jdc(
         *(
             "sweep-snr",
             "--dataset",
@@ -65,7 +57,7 @@ def test_a_sweep_runs_on_real_channel_files_in_recorded_noise(shared, tmp_path, 
             "--channel",
             shared / "data" / channel,
         ),
-        *("--noise", noise, "--snr", "20", "--classifier", "joint-qda", "--out", tmp_path / "out"),
+        *("--noise", noise, "--snr", 20, "--jobs", 1, "--classifier", "joint-qda", "--out", tmp_path / "out"),
     )
     assert accuracy(tmp_path / "out", 20) > 0.8
-    assert ("outside the signals' band" in " ".join(output.split())) == warns
+    assert ("outside the signals' band" in result.stderr) == warns

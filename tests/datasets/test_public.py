@@ -7,16 +7,14 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
 import pytest
-from typer.testing import CliRunner
 
-from jdc_cli.cli.main import app
 from jdc_cli.datasets import public
 from jdc_cli.datasets.settings.recordings import RecordingsSettings
 from tests.sounds import class_folders
 
 
 @pytest.fixture
-def server(tmp_path, monkeypatch):
+def server(monkeypatch):
     served = SimpleNamespace(files={}, asked=[], cut_short=None)
 
     class Handler(BaseHTTPRequestHandler):
@@ -35,7 +33,6 @@ def server(tmp_path, monkeypatch):
         threading.Thread(target=http.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(public, "HOST", f"http://127.0.0.1:{http.server_port}")
-        monkeypatch.chdir(tmp_path)
         yield served
         http.shutdown()
 
@@ -53,23 +50,18 @@ def small_set(server, tmp_path, monkeypatch):
     return tmp_path / "data/vcv"
 
 
-def fetch(*words):
-    return CliRunner().invoke(app, ["data", "fetch", *words])
-
-
 @pytest.mark.parametrize("fault", ["cut short", "missing", "altered"])
-def test_a_failed_fetch_keeps_only_whole_files_and_resumes(server, small_set, fault):
+def test_a_failed_fetch_keeps_only_whole_files_and_resumes(jdc, server, small_set, fault):
     whole = dict(server.files)
     server.cut_short = "/x/b0.wav" if fault == "cut short" else None
     server.files["/x/b0.wav"] = {"missing": b"", "altered": b"other"}.get(fault, whole["/x/b0.wav"])
-    failed = fetch("vcv")
-    assert failed.exit_code == 1
+    failed = jdc("data", "fetch", "vcv", exit_code=1)
     assert re.search("b0.wav.*2 of 4 files.*resume", failed.output, re.DOTALL)
     assert sorted(file.name for file in small_set.iterdir()) == ["CREDITS.txt", "a0.wav", "a1.wav"]
 
     server.files, server.asked, server.cut_short = whole, [], None
-    resumed = fetch("vcv")
-    assert (resumed.exit_code, server.asked) == (0, ["/x/b0.wav", "/x/b1.wav"])
+    resumed = jdc("data", "fetch", "vcv")
+    assert server.asked == ["/x/b0.wav", "/x/b1.wav"]
     for text in (resumed.output, (small_set / "CREDITS.txt").read_text()):
         assert "Non-commercial" in text
         assert "Boys Town" in text
@@ -77,23 +69,23 @@ def test_a_failed_fetch_keeps_only_whole_files_and_resumes(server, small_set, fa
     assert (dataset.classes, list(dataset.groups)) == (("a", "b"), [0, 1, 0, 1])
 
 
-def test_a_users_own_file_is_not_overwritten(small_set):
+def test_a_users_own_file_is_not_overwritten(jdc, small_set):
     small_set.mkdir(parents=True)
     (small_set / "a0.wav").write_text("mine")
-    assert fetch("vcv").exit_code == 2
+    jdc("data", "fetch", "vcv", exit_code=2)
     assert (small_set / "a0.wav").read_text() == "mine"
 
 
-def test_a_mistyped_name_gets_the_nearest(server):
-    result = fetch("trumpet")
-    assert (result.exit_code, server.asked) == (2, [])
+def test_a_mistyped_name_gets_the_nearest(jdc, server):
+    result = jdc("data", "fetch", "trumpet", exit_code=2)
+    assert server.asked == []
     assert "Did you mean 'trumpets'" in result.output
 
 
-def test_the_shipped_sum_is_that_of_the_real_room(server, shared, tmp_path):
+def test_the_shipped_sum_is_that_of_the_real_room(jdc, server, shared, tmp_path):
     (file,) = public.files_of("room-irs")
     server.files[f"/mirror/{file.address}"] = (shared / "data/sofa" / file.name).read_bytes()
-    assert fetch("room-irs", "--mirror", f"{public.HOST}/mirror/").exit_code == 0
+    jdc("data", "fetch", "room-irs", "--mirror", f"{public.HOST}/mirror/")
     assert (tmp_path / "data/room-irs" / file.name).stat().st_size == file.size_bytes
 
 

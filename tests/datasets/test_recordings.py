@@ -48,7 +48,7 @@ def test_a_clip_is_the_same_however_it_was_saved(tmp_path, name, rate, subtype, 
 
 def test_a_long_clip_keeps_its_loudest_stretch_and_a_short_one_is_padded(tmp_path):
     class_folders(tmp_path)
-    write(tmp_path / "a/0.wav", np.r_[np.zeros(5 * RATE), tones([400]), np.zeros(RATE)])
+    write(tmp_path / "a/0.wav", np.r_[np.zeros(59 * RATE + 7000), tones([400]), np.zeros(RATE)])
     write(tmp_path / "a/1.wav", tones([407], 0.1))
     clips = signals(load(tmp_path, duration_s=0.25, normalize=False))
     assert np.sum(clips[0] ** 2) == pytest.approx(np.sum(tones([400]) ** 2), rel=1e-4)
