@@ -15,3 +15,5 @@ classifiers:                  # `jdc list classifiers KIND` shows each one's key
   - ve-svm
   - ve-knn
   - agnostic-svm
+  - joint-bayes
+  - ceiling                   # the limit on these two bands; remove it to use recordings or more bands

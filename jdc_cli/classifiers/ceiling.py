@@ -35,7 +35,7 @@ class TableRule:
 
     def scores(self, received: Floats) -> Floats:
         cells = map(np.searchsorted, self.edges, received.T)
-        return self.log_posteriors[:, *cells].T[None]
+        return np.moveaxis(self.log_posteriors, 0, -1)[tuple(cells)][None]
 
 
 @estimator

@@ -47,7 +47,7 @@ def log_energy_knots(bins: float, top: float, count: int) -> Floats:
 
 
 def audible_noise(noise_power: Floats, levels: Floats) -> Floats:
-    """The noise power, raised in a silent band to far below the log energies `levels` (n, bands), so that it is a unit."""
+    """The noise power as a unit: where there is next to none, a value far below the log energies (n, bands)."""
     floor = np.maximum(levels.min(axis=0) - 6, levels.max(axis=0) - 25)
     return np.maximum(noise_power, np.exp(floor))
 

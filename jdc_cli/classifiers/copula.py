@@ -20,7 +20,7 @@ STEP = 0.1
 KNOTS = 128
 MOST_FACTORS = 16
 # The chance that a band holds something that the model knows nothing of, so that no one band can veto a class.
-OUTLIERS = 1e-4
+OUTLIERS = 1e-3
 LEAST_OWN_VARIANCE = 0.003
 QUERIES_AT_ONCE = 64
 

@@ -8,14 +8,14 @@ from scipy import special
 from jdc_cli.arrays import Floats
 from jdc_cli.classifiers.chi_square import log_energies
 
-RAYLEIGH = np.pi**2 / 6
-"""The variance of the log gain under Rayleigh fading."""
-LEAST_FADING = 0.01
+# Variances of a band's log gain: under Rayleigh fading, and the least that is assumed.
+RAYLEIGH, LEAST_FADING = np.pi**2 / 6, 0.01
+# An exact null in one example would otherwise outweigh all the others.
 DEEPEST_FADE = 12.0
 BANDS_PER_COSINE, MOST_COSINES = 4, 8
 PRIOR_EXAMPLES = 2
 ITERATIONS = 30
-# The shared gain is summed over these many deviations from its mean. What lies between them goes to the colouring.
+# The shared gain is summed over these nodes, in deviations. Part of its deviation stays Gaussian, to fill the gaps.
 GAIN_NODES = np.linspace(-3, 3.75, 10)
 BETWEEN_NODES = 0.4
 
@@ -51,9 +51,8 @@ def fit_channel_law(gains: Floats) -> ChannelLaw:
     scatter = examples * centred.T @ centred / len(centred)
     smooth, fading = _separate((scatter + PRIOR_EXAMPLES * prior) / (examples - 1 + PRIOR_EXAMPLES), cosines, examples)
 
-    deviation = np.sqrt(smooth[0, 0])
-    slopes = cosines @ smooth[:, 0] / deviation
-    colouring = cosines @ smooth @ cosines.T - (1 - BETWEEN_NODES**2) * np.outer(slopes, slopes)
+    slopes = cosines @ smooth[:, 0] * np.sqrt((1 - BETWEEN_NODES**2) / smooth[0, 0])
+    colouring = cosines @ smooth @ cosines.T - np.outer(slopes, slopes)
     shared = (logs - mean).mean(axis=0) @ (1 / fading)
     return ChannelLaw(
         _shrunk(mean, cosines, fading / examples) + GAIN_NODES[:, None] * slopes,
@@ -64,7 +63,7 @@ def fit_channel_law(gains: Floats) -> ChannelLaw:
 
 
 def fading_cdf(offsets: Floats, variance: float) -> Floats:
-    """Of the log of a gamma variable, centred. Beyond Rayleigh's variance, the shape stays that of Rayleigh's."""
+    """Of the log of a gamma variable, centred, whose shape nearly gives this variance. It is stretched for the rest."""
     shape = max(1 / variance + 0.45, 1)
     scale = np.sqrt(special.polygamma(1, shape) / variance)
     return special.gammainc(shape, np.exp(np.minimum(offsets * scale + special.digamma(shape), 50)))
@@ -103,5 +102,5 @@ def _node_weights(shared: Floats) -> Floats:
     """A kernel estimate from the examples' shared gains, standardised, which keeps the skew that spreading gives."""
     width = min(1.2 * len(shared) ** -0.2, 1) if shared.std() > 1e-6 else 1
     centres = np.sqrt(1 - width**2) * shared / max(shared.std(), 1e-6)
-    weights = np.exp(-(((GAIN_NODES[:, None] - centres) / width) ** 2) / 2).mean(axis=1) + 0.002
+    weights = np.exp(-(((GAIN_NODES[:, None] - centres) / width) ** 2) / 2).mean(axis=1) + 0.001
     return weights / weights.sum()

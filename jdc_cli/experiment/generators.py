@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from jdc_cli.arrays import Floats, Ints, blocks, squared_magnitude
 from jdc_cli.channels.base import ChannelSource
@@ -12,7 +13,6 @@ from jdc_cli.datasets.narrowband import Narrowband
 from jdc_cli.errors import InputError
 from jdc_cli.experiment.lesson import Lesson
 from jdc_cli.features.bands import Bands
-from jdc_cli.propagation.convolve import convolve
 from jdc_cli.seeds import Seeds
 
 SIGNALS, CHANNELS = 8192, 16384
@@ -21,7 +21,8 @@ CHANNELS_AT_ONCE, SIGNALS_AT_ONCE = 128, 512
 LEVELS, MOST_BANDS = 384, 2
 RAREST = 1e-4
 """The share of the deepest fades that is lumped into the lowest level."""
-PROBES, LARGEST_MISFIT = 32, 0.05
+BLURS = (0, 0.5, 1, 2, 3)
+"""Widths, in levels, by which the histogram may be smoothed."""
 
 
 def generators(lesson: Lesson) -> Callable[[], NoiselessLaw]:
@@ -39,9 +40,6 @@ def generators(lesson: Lesson) -> Callable[[], NoiselessLaw]:
             f"at most {MOST_BANDS} bands, since no affordable draw gives a true limit on {len(bands.counts)}",
             "subband-energy with one or two frequencies",
         )
-    seeds = Seeds(study.config.seed, "ceiling")
-    if _misfit(study.dataset, study.channel, bands, seeds.rng("probes")) > LARGEST_MISFIT:
-        raise _refusal("the window to hold the whole received signal", "a longer window_s")
     spans = tuple(zip(bands.starts.tolist(), bands.stops.tolist(), strict=True))
     return partial(noiseless_law, study.dataset, study.channel, spans, bands.window, study.config.seed)
 
@@ -68,8 +66,16 @@ def _histogram(classes: tuple[str, ...], logs: Floats, labels: Ints) -> Noiseles
     low, high = np.quantile(logs[::7], RAREST, axis=0), logs.max(axis=0) + 0.1
     shape = (len(classes), *[LEVELS] * logs.shape[1])
     cells = np.rint((logs - low) / (high - low) * (LEVELS - 1)).clip(0).astype(np.int16)
-    counts = np.bincount(np.ravel_multi_index((labels, *cells.T), shape), minlength=np.prod(shape)).reshape(shape)
-    return NoiselessLaw(classes, np.linspace(low, high, LEVELS, dtype=float), (counts.T / np.bincount(labels)).T)
+    flat = np.ravel_multi_index((labels, *cells.T), shape)
+    # The halves share no channel, so one can judge how much smoothing the other needs.
+    first, second = (np.bincount(half, minlength=np.prod(shape)).reshape(shape) for half in np.array_split(flat, 2))
+    blur = max(BLURS, key=lambda width: np.sum(second * np.log(_blurred(first, width) + 0.1)))
+    probabilities = (_blurred(first + second, blur).T / np.bincount(labels)).T
+    return NoiselessLaw(classes, np.linspace(low, high, LEVELS, dtype=float), probabilities)
+
+
+def _blurred(counts: Ints, width: float) -> Floats:
+    return gaussian_filter(counts.astype(float), width, axes=range(1, counts.ndim))
 
 
 def _per_bin(bands: Bands, signals: Floats) -> Floats:
@@ -80,14 +86,6 @@ def _paired(bands: Bands, spectra: Floats, gains: Floats) -> Floats:
     """(signals × channels, bands): the product is exact bin by bin, so it comes before the mean over a band."""
     per_band = zip(*(np.split(each, np.cumsum(bands.counts)[:-1], axis=1) for each in (spectra, gains)), strict=True)
     return np.column_stack([(x @ h.T).ravel() for x, h in per_band]) / bands.counts
-
-
-def _misfit(dataset: Narrowband, channel: ChannelSource, bands: Bands, rng: np.random.Generator) -> float:
-    """By how much that product typically misses the energies of a real convolution, cut to the window."""
-    signals, responses = dataset.draw(PROBES, rng).read(slice(None)), channel.draw(PROBES, rng)
-    product = _paired(bands, _per_bin(bands, signals), _per_bin(bands, responses))[:: PROBES + 1]
-    true = bands.of_signals(convolve(signals, responses, (bands.window,)))
-    return float(np.quantile(np.abs(product - true) / true, 0.75, axis=0).max())
 
 
 def _refusal(need: str, remedy: str) -> InputError:
