@@ -1,6 +1,6 @@
 # Chaudhari's chapter 5: /b/, /d/ or /g/ between two vowels (synthetic), heard across a simulated room.
 seed: 0
-repeats: 5
+repeats: 3
 dataset: {kind: vcv, train: 240, test: 360}   # or real words: {kind: vcv, path: words.csv}
 channel: {kind: room, examples: 20}
 snr_db: -10:30:10

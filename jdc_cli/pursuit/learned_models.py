@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from jdc_cli.arrays import Floats, Ints, blocks
@@ -73,9 +74,11 @@ def _descend(
         found = best * live
         errors = (softmax(found @ weights + offsets, axis=1) - targets[labels[batch]]) / BATCH
         blame = errors @ weights.T * live
-        advantages[:] = 0
-        np.put_along_axis(advantages, places, blame[:, None], axis=1)
-        toward = whiten(advantages.reshape(-1, PRIORS).T @ windows.reshape(-1, size))
+        chosen = places[:, 0] + windows.shape[1] * np.arange(BATCH)[:, None]
+        picks = csr_array(
+            (blame.T.ravel(), chosen.T.ravel(), BATCH * np.arange(PRIORS + 1)), (PRIORS, windows.size // size)
+        )
+        toward = whiten(picks @ windows.reshape(-1, size))
         gradients = (toward, -blame.sum(axis=0), found.T @ errors, errors.sum(axis=0))
         rate = float(RATE * min(step / 50, 1) * (1 - step / steps) * np.sqrt(1 - 0.99**step))
         for value, gradient, mean, square in zip(values, gradients, means, squares, strict=True):

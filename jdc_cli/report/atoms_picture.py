@@ -32,7 +32,16 @@ def draw_spectrogram(axes: Axes, power: Floats, duration_s: float, rate_hz: floa
     level_db = 10 * np.log10(np.maximum(power.T / (power.max() or 1.0), 1e-12))
     half_bin_hz = rate_hz / 4 / (power.shape[1] - 1)
     extent = (0.0, duration_s, -half_bin_hz, rate_hz / 2 + half_bin_hz)
-    axes.imshow(level_db, "Greys", origin="lower", aspect="auto", extent=extent, vmin=-RANGE_DB, vmax=RANGE_DB / 3)
+    axes.imshow(
+        level_db,
+        "Greys",
+        origin="lower",
+        aspect="auto",
+        extent=extent,
+        interpolation="bilinear",
+        vmin=-RANGE_DB,
+        vmax=RANGE_DB / 3,
+    )
     axes.set(xlabel="Time (s)", ylabel="Frequency (Hz)", xlim=(0, duration_s), ylim=(0, rate_hz / 2))
 
 

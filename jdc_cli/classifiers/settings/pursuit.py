@@ -33,7 +33,7 @@ RACED: dict[str, Any] = {
 }
 DEFAULTS: dict[Models, dict[str, Any]] = {
     "learned": LEARNED,
-    "induced": RACED | {"frame_s": 0.032, "beta": 0.3},
+    "induced": RACED | {"frame_s": 0.032},
     "formants": RACED | {"parts": ("F1-to", "F1-from", "F2-to", "F2-from")},
 }
 LITERAL: dict[str, Any] = {
