@@ -5,8 +5,8 @@ from scipy import fft
 
 from jdc_cli.arrays import Floats, squared_magnitude
 
-# Where the probe is more than 40 dB below its strongest, dividing by it would mostly raise noise.
-WEAKEST_POWER = 1e-4
+# The weakest bins, with this share of a probe's energy, lie outside its band. Dividing by them would only raise noise.
+OUT_OF_BAND_ENERGY = 0.003
 SHORTEST_CHIRP = 4096
 
 
@@ -15,7 +15,9 @@ def deconvolve(probe: Floats, recordings: Floats) -> Floats:
     size = fft.next_fast_len(len(probe) + recordings.shape[-1], real=True)
     spectrum = fft.rfft(probe, size)
     power = squared_magnitude(spectrum)
-    inverse = spectrum.conj() / np.maximum(power, WEAKEST_POWER * power.max())
+    rising = np.sort(power)
+    floor = rising[np.searchsorted(np.cumsum(rising), OUT_OF_BAND_ENERGY * power.sum())]
+    inverse = spectrum.conj() / np.maximum(power, floor)
     return fft.irfft(fft.rfft(recordings, size) * inverse, size)[..., : recordings.shape[-1]]
 
 

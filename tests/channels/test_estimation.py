@@ -15,9 +15,9 @@ def band_energies_db(response):
     return 10 * np.log10(np.add.reduceat(power, edges)[:-1])
 
 
-def record(folder, response, method="logarithmic", delay_s=0.3):
+def record(folder, response, method="logarithmic", delay_s=0.3, top_hz=7900):
     """A two-second chirp with silence around it, and a recording of it at 20 dB SNR with a DC offset."""
-    probe = np.pad(0.5 * chirp(np.arange(2 * RATE) / RATE, 30, 2, 7900, method, phi=-90), RATE // 10)
+    probe = np.pad(0.5 * chirp(np.arange(2 * RATE) / RATE, 30, 2, top_hz, method, phi=-90), RATE // 10)
     wet = fftconvolve(probe, response)
     noisy = np.pad(wet, (round(delay_s * RATE), RATE))
     noisy += wet.std() / 10 * (np.random.default_rng(0).standard_normal(len(noisy)) + 3)
@@ -41,6 +41,14 @@ def test_so_is_an_estimate_of_a_measured_room(jdc, tmp_path, shared):
     assert estimation_error_db(jdc, tmp_path, soundfile.read(shared / "data/room-irs/az_p30.flac")[0]) < 1
 
 
+def test_a_narrow_probe_raises_no_noise_outside_its_band(jdc, tmp_path):
+    response = echoes(0, RATE // 2)
+    jdc("channel", "estimate", *record(tmp_path, response, "linear", top_hz=1500), "--out", tmp_path)
+    errors_db = band_energies_db(soundfile.read(tmp_path / "hall-response.wav")[0]) - band_energies_db(response)
+    assert np.abs(errors_db[:11]).max() < 1
+    assert errors_db[13:].max() < -10
+
+
 def test_a_recording_without_the_probe_is_refused(jdc, tmp_path):
     probe, recording = record(tmp_path, echoes(0))
     swapped = jdc("channel", "estimate", recording, probe, "--out", tmp_path / "out", exit_code=2)
@@ -53,12 +61,14 @@ def test_a_recording_without_the_probe_is_refused(jdc, tmp_path):
 
 def test_probed_examples_are_noisy_estimates_and_test_channels_are_true(tmp_path):
     write(tmp_path / "h.wav", np.transpose([echoes(seed, 4000) for seed in range(4)]), RATE)
-    true, good, poor = (
+    true, noiseless, good, poor = (
         FilesSettings(path=tmp_path, probe_snr_db=snr_db).open(RATE).split(np.random.default_rng(0))
-        for snr_db in (None, 20, 0)
+        for snr_db in (None, 200, 20, 0)
     )
     assert np.abs(band_energies_db(good.examples[0]) - band_energies_db(true.examples[0])).max() < 1
-    assert np.std(poor.examples - true.examples) == pytest.approx(10 * np.std(good.examples - true.examples), rel=0.1)
+    # Half of the recording is kept as the response, and with it about half of the noise.
+    for estimate, noise_power in ((good, 0.01), (poor, 1)):
+        assert 0.4 < np.var(estimate.examples - noiseless.examples) / np.var(true.examples) / noise_power < 0.8
     np.testing.assert_array_equal(*(each.draw_test(2, np.random.default_rng(0)) for each in (true, poor)))
 
 
