@@ -116,7 +116,8 @@ def decompose(
             residual[first:last] = left[before : before + last - first]
             owed, spent = owed - np.sum(atoms["coefficient"] ** 2), spent + len(atoms)
             atoms["position"] += span.start - margin
-            yield atoms
+            if len(atoms):
+                yield atoms
         budget, energies = budget - spent if spent else 0, _energies(residual, spans)
 
 
