@@ -74,9 +74,9 @@ def _plugin_code(settings: Kind) -> str:
 
 
 def _users_imports(module: str, found: set[Path]) -> set[Path]:
-    libraries = (PACKAGE, *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
+    libraries = [PACKAGE, *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))]
     file = _file_of(module)
-    if file and file not in found and not any(map(file.is_relative_to, libraries)):
+    if file and file not in found and not any(file.is_relative_to(folder) for folder in libraries):
         found.add(file)
         for value in list(vars(sys.modules[module]).values()):
             _users_imports(value.__name__ if ismodule(value) else str(getattr(value, "__module__", "")), found)
