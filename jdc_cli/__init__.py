@@ -9,6 +9,9 @@ from typing import Any
 _HOMES = {
     "run_experiment": "api",
     "Results": "api",
+    "fit_model": "deploy.model",
+    "load_model": "deploy.model",
+    "Model": "deploy.model",
     "register_classifier": "experiment.plugins",
     "InputError": "errors",
     "JdcError": "errors",

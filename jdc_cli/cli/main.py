@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jdc_cli.cli import catalogue, channel, check, data, decompose, report, reproduce, run
+from jdc_cli.cli import catalogue, channel, check, data, decompose, fit, predict, report, reproduce, run
 from jdc_cli.errors import InputError, JdcError
 
 Plugins = Annotated[
@@ -84,6 +84,8 @@ app = _group(
         "list": catalogue.list_kinds,
         "init": catalogue.init,
         "report": report.report,
+        "fit": fit.fit,
+        "predict": predict.predict,
         "decompose": decompose.decompose,
         "reproduce": reproduce.reproduce,
     },
