@@ -58,7 +58,8 @@ def readers(folder, scale):
     events = [(index, index + 0.5, "call", 1.0) for index in range(1000 * scale)]
     write_raven(folder / "raven.txt", folder / "long.wav", RATE_HZ, events)
     (folder / "audacity.txt").write_text("".join(f"{start}\t{end}\t{label}\n" for start, end, label, _ in events))
-    head = f'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n{len(events)}\n<exists>\n1\n"IntervalTier"\n"calls"\n0\n{len(events)}\n{len(events)}\n'
+    count = len(events)
+    head = f'"ooTextFile"\n"TextGrid"\n0 {count} <exists> 1\n"IntervalTier" "calls" 0 {count} {count}\n'
     (folder / "praat.TextGrid").write_text(head + "".join(f'{each[0]}\n{each[0] + 1}\n"call"\n' for each in events))
     ranges, arrivals = 100 * scale, "".join(f"1e-3 0 {0.7 + path / 100} 0 0 0 0 0\n" for path in range(30))
     head = f"'2D'\n500\n1 50\n1 50\n{ranges} {' '.join(str(1000 + each) for each in range(ranges))}\n30\n"

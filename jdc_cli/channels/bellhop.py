@@ -49,6 +49,11 @@ class Bellhop(ResponseSet):
             f"Arrivals at {self.frequency_hz:g} Hz for {counted(len(reached), 'receiver')}, over {spread_s:.3g} s; "
             f"{len(receivers) - len(reached):,} with none skipped."
         ]
+        if settings.range_m and len(reached) < len(receivers):
+            self.warnings = [
+                f"At {settings.range_m:g} m no arrival reaches {len(receivers) - len(reached):,} of the "
+                f"{len(receivers):,} receivers. The accuracy there holds only for the others."
+            ]
 
     def split(self, rng: np.random.Generator) -> ChannelSplit:
         if self.settings.range_m and self.size == 1:

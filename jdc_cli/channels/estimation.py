@@ -4,16 +4,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy import fft
 
-from jdc_cli.arrays import Floats
+from jdc_cli.arrays import Floats, squared_magnitude
+from jdc_cli.channels.floor import Decay, block_length
 from jdc_cli.channels.probing import deconvolve
 from jdc_cli.channels.taps import LEAD, onset
 from jdc_cli.errors import InputError
 from jdc_cli.formats.audio import read_channels, read_sound
 
-BLOCK_S, FEWEST_BLOCKS = 0.01, 8
-# A response lasts while a block has this many times the noise's power; its peak must have the second.
-ABOVE_NOISE, LEAST_PEAK = 3, 10
+FEWEST_BLOCKS = 8
+# The strongest block must have this many times the noise's power.
+LEAST_PEAK = 10
+# Arrivals with this share of the strongest's amplitude are its equals.
+AS_STRONG = 0.7
 
 
 class Estimate(NamedTuple):
@@ -36,19 +40,37 @@ def estimate_responses(probe_file: Path, recording_file: Path, duration_s: float
     # Room in front, for a recording that begins at once, or after the silence that leads the probe.
     recording = np.pad(recording - recording.mean(axis=1, keepdims=True), [(0, 0), (sounding[0] + LEAD, 0)])
     responses = deconvolve(probe, recording)
-    start = max(0, onset(np.abs(responses).max(axis=0)) - LEAD)
-    block = max(LEAD, round(BLOCK_S * rate_hz))
+    envelope = np.abs(responses).max(axis=0)
+    first, last = np.flatnonzero(envelope >= AS_STRONG * envelope.max())[[0, -1]]
+    earliest = int(max(0, first - 0.9 * _octave_samples(probe)))
+    start, block = max(0, earliest + onset(envelope[earliest:]) - LEAD), block_length(rate_hz)
     # Later lags would need more of the probe's end than was recorded, so their noise is deceptively low.
     blocks = (recording.shape[1] - sounding[-1] - start) // block
     if blocks < FEWEST_BLOCKS:
         blocks = (recording.shape[1] - start) // block
-    power = (responses[:, start : start + blocks * block] ** 2).reshape(len(responses), blocks, block).mean(axis=(0, 2))
-    noise = max(np.median(power[3 * blocks // 4 :]), 1e-12 * power.max()) if blocks else 0
-    if not noise or power.max() < LEAST_PEAK * noise:
+    decay = Decay.of(responses[:, start : start + blocks * block], block) if blocks else None
+    if decay is None or decay.peak <= LEAST_PEAK * decay.noise:
         raise InputError(
             f"{recording_file}: no response stands out of the noise. Check that it is a recording of "
             f"{probe_file.name}, and that it runs on until the echoes have died away."
         )
-    length = (np.flatnonzero(power > ABOVE_NOISE * noise)[-1] + 2) * block
-    length = LEAD + round(duration_s * rate_hz) if duration_s else length
-    return Estimate(responses[:, start : start + length], rate_hz, 10 * np.log10(power.max() / noise))
+    if not duration_s and last - first > 0.9 * np.ptp(sounding):
+        raise InputError(
+            f"{recording_file}: seems to hold the probe more than once: an arrival as strong as the first comes "
+            f"{(last - first) / rate_hz:.3g} s after it. Say how long the response is, with --duration-s."
+        )
+    length = LEAD + round(duration_s * rate_hz) if duration_s else decay.length
+    return Estimate(responses[:, start : start + length], rate_hz, 10 * np.log10(decay.peak / decay.noise))
+
+
+def _octave_samples(probe: Floats) -> float:
+    """How long an exponential sweep takes to rise an octave. Infinite for any other probe.
+
+    A loudspeaker's second harmonic appears as a false arrival this long before the true one, and the others earlier.
+    """
+    times, bins = (
+        np.searchsorted(np.cumsum(energy), energy.sum() * np.array([0.25, 0.5, 0.75]))
+        for energy in (probe**2, squared_magnitude(fft.rfft(probe)))
+    )
+    lower, upper = np.diff(np.log2(bins + 1))
+    return (times[2] - times[0]) / (lower + upper) if abs(upper - lower) < 0.1 * upper else np.inf

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from jdc_cli.arrays import Floats
 from jdc_cli.channels.base import ResponseSet
+from jdc_cli.channels.floor import without_floor
 from jdc_cli.channels.settings.files import FilesSettings
 from jdc_cli.channels.taps import onset, stacked, trimmed
 from jdc_cli.errors import InputError
@@ -20,16 +21,18 @@ SIMULATED_PREFIX = "simulated-"
 class ResponseFiles(ResponseSet):
     def __init__(self, settings: FilesSettings, rate_hz: float | None) -> None:
         responses, places, delays_s = [], [], []
-        rates: Counter[float] = Counter()
+        rates, cleaned = Counter[float](), 0
         files = find_files([settings.path], AUDIO_SUFFIXES | {".sofa"}, "audio or SOFA files")
         self.synthetic = any(file.name.startswith(SIMULATED_PREFIX) for file in files)
         for file in files:
             for place, channels, stored_hz in _measurements(file):
                 rate_hz = rate_hz or stored_hz
-                for number, response in enumerate(channels, 1):
-                    if not response.any():
+                for number, stored in enumerate(channels, 1):
+                    if not stored.any():
                         which = f"channel {number} " if len(channels) > 1 else ""
                         raise InputError(f"{place}: {which}is silent, so it is no impulse response. Remove it.")
+                    response = without_floor(stored, stored_hz)
+                    cleaned += response is not stored
                     start = onset(response) if settings.align else 0
                     responses.append(trimmed(response, start, stored_hz, rate_hz))
                     places.append(place)
@@ -42,6 +45,8 @@ class ResponseFiles(ResponseSet):
             + (f", resampled to {rate_hz:,g} Hz with the same gain." if stored_hz != rate_hz else ".")
             for stored_hz, count in rates.items()
         ]
+        if cleaned:
+            self.notes.append(f"A DC offset, or a long tail of noise, removed from {counted(cleaned, 'response')}.")
         if max(delays_s):
             self.notes.append(f"Leading delays of up to {max(delays_s):.3g} s removed.")
 

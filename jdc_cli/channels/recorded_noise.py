@@ -8,7 +8,7 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import uniform_filter1d
 
-from jdc_cli.arrays import Floats, digest, squared_magnitude
+from jdc_cli.arrays import Floats, Ints, digest, squared_magnitude
 from jdc_cli.channels.base import require_rate
 from jdc_cli.channels.noise import NoiseSource, Side, with_unit_variance
 from jdc_cli.channels.settings.noise import NoiseFilesSettings
@@ -16,8 +16,8 @@ from jdc_cli.errors import InputError
 from jdc_cli.formats.audio import audio_info, find_audio, read_sound
 from jdc_cli.formats.text import counted
 
-# Of long recordings, evenly spread pieces are kept, up to about this many samples for each side.
-PIECE_S, SAMPLES_PER_SIDE = 20.0, 1 << 24
+# Of long or many recordings, evenly spread pieces are kept, up to about this many samples for each side.
+PIECE_S, LEAST_WINDOWS, SAMPLES_PER_SIDE = 20.0, 4, 1 << 24
 # Neighbouring bins are averaged until this many values stand behind each bin's power.
 VALUES_PER_BIN = 64
 
@@ -31,19 +31,22 @@ class RecordedNoise(NoiseSource):
         files = {file: audio_info(file) for file in find_audio([settings.path])}
         window_s = (window[0] + 2) / self.rate_hz  # Resampling may round a length down.
         self._pieces: dict[Side, list[Floats]] = {"train": [], "test": []}
-        seen = set()
         for file, info in files.items():
             if info.duration_s < window_s:
                 raise InputError(
                     f"{file}: lasts {info.duration_s:.3g} s, but a received signal needs {window_s:.3g} s of noise. "
                     "Give longer recordings, or shorten window_s."
                 )
+        seen, used = set(), list(files)
+        used = [used[index] for index in _spread(len(used), max(2, SAMPLES_PER_SIDE // (LEAST_WINDOWS * window[0])))]
+        for file in used:
+            info = files[file]
             # A recording gives its first half to training and its second to testing; a short one goes to one side.
             emptier = min(self._pieces, key=lambda side: len(self._pieces[side]))
             sides = list(self._pieces) if info.duration_s >= 2 * window_s else [emptier]
             span_s = info.duration_s / len(sides)
             for index, side in enumerate(sides):
-                for piece in self._read(file, index * span_s, span_s, window_s, SAMPLES_PER_SIDE // len(files)):
+                for piece in self._read(file, index * span_s, span_s, window_s, SAMPLES_PER_SIDE // len(used)):
                     if (fingerprint := digest(piece)) not in seen:
                         seen.add(fingerprint)
                         self._pieces[side].append(piece)
@@ -80,9 +83,9 @@ class RecordedNoise(NoiseSource):
 
     def _read(self, file: Path, start_s: float, span_s: float, window_s: float, most_samples: int) -> list[Floats]:
         """Pieces of a span, scaled together to unit variance, so that recorders' gains do not bend the SNR axis."""
-        count = max(1, int(span_s / max(PIECE_S, 4 * window_s)))
+        count = max(1, int(span_s / max(min(PIECE_S, most_samples / self.rate_hz / 2), LEAST_WINDOWS * window_s)))
         piece_s = span_s / count
-        kept = np.linspace(0, count - 1, np.clip(int(most_samples / (piece_s * self.rate_hz)), 1, count)).astype(int)
+        kept = _spread(count, int(most_samples / (piece_s * self.rate_hz)))
         pieces = [read_sound(file, self.rate_hz, begin_s, begin_s + piece_s) for begin_s in start_s + kept * piece_s]
         if not (power := np.mean([piece.var(dtype=float) for piece in pieces])):
             raise InputError(
@@ -98,3 +101,8 @@ class RecordedNoise(NoiseSource):
             power, windows = power + squared_magnitude(fft.rfft(frames)).sum(axis=0), windows + len(frames)
         smooth = uniform_filter1d(power, ceil(VALUES_PER_BIN / windows) | 1, mode="mirror")
         return with_unit_variance(np.maximum(smooth, 1e-12 * smooth.mean()), length)
+
+
+def _spread(count: int, most: int) -> Ints:
+    """Evenly spaced indices, and at least one."""
+    return np.linspace(0, count - 1, np.clip(most, 1, count)).astype(int)

@@ -32,7 +32,7 @@ def simulate(
     variants = load_experiment(config, [Override.parse(each) for each in changes or []]).variants
     first = variants[0].config
     if any(variant.config.channel != first.channel for variant in variants):
-        raise InputError(f"{config}: varies its channel. Choose one with --set, as in --set vary=null.")
+        raise InputError(f"{config}: varies its channel. Choose one, with --set vary=null or --set channel.range_m=M.")
     rate_hz = require_rate(first.dataset.open().rate_hz, "jdc channel simulate")
     channel = first.channel.open(rate_hz)
     count = min(count or channel.size or 40, channel.size or 10**4)

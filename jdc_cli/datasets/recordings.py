@@ -12,12 +12,13 @@ from jdc_cli.datasets.clip_set import Clip, ClipSet, chosen_classes
 from jdc_cli.datasets.listing import BACKGROUND, Listing, background_spans, group_names, list_spans
 from jdc_cli.datasets.settings.recordings import RecordedSettings
 from jdc_cli.errors import InputError
-from jdc_cli.formats.audio import AudioInfo, audio_info, check_span, read_sound
+from jdc_cli.formats.audio import AudioInfo, audio_info, check_span, read_sound, resample
 from jdc_cli.formats.spans import Span
 from jdc_cli.formats.text import counted, folded, some_of
 
 SHORTEST_SAMPLES, LONGEST_SAMPLES, MOST_SAMPLES = 16, 1 << 24, 1 << 30
 PIECE_S = 30.0
+LEAST_ENERGY_KEPT = 0.05
 
 
 class Recordings(ClipSet):
@@ -94,6 +95,7 @@ class _Reader:
         # At a higher rate, some files would have an empty top band that could give their class away.
         self.rate_hz = settings.rate_hz or float(min(info.rate_hz for info in self.files.values()))
         self._cut: list[str] = []
+        self._muffled: dict[str, None] = {}
         self._padded = 0
 
     def length(self, spans: Sequence[Span], duration_s: float | None) -> int:
@@ -114,7 +116,7 @@ class _Reader:
             sound = max(self._pieces(span, length), key=lambda piece: np.square(loudest(piece, length)).sum())
             if not sound.any() and not may_be_silent:
                 raise InputError(f"{span.audio}: is silent{' there' if span.end_s else ''}. Remove the clip.")
-        name = f"{span.audio.parent.name}/{span.audio.name}" + (f" at {span.start_s:g} s" if span.end_s else "")
+        name = _name(span)
         self._cut += [name] * (len(sound) > length + 1)
         self._padded += len(sound) < length - 1
         return Clip(loudest(sound, length), span.label, group, name, digest(sound))
@@ -134,10 +136,18 @@ class _Reader:
 
     def warnings(self) -> list[str]:
         rates = {min(info.rate_hz, self.rate_hz) for info in self.files.values()}
-        return [
-            f"Some files have nothing above {min(rates) / 2:g} Hz and others do, which may give their class away. "
-            f"Set dataset.rate_hz to {min(rates):g}."
-        ] * (len(rates) > 1)
+        warnings = []
+        if len(rates) > 1:
+            warnings.append(
+                f"Some files have nothing above {min(rates) / 2:g} Hz and others do, which may give their class away. "
+                f"Set dataset.rate_hz to {min(rates):g}."
+            )
+        if self._muffled:
+            warnings.append(
+                f"Resampling to {self.rate_hz:,g} Hz removed over {1 - LEAST_ENERGY_KEPT:.0%} of the energy of "
+                f"{counted(len(self._muffled), 'clip')}: {some_of(self._muffled, 3)}. Raise dataset.rate_hz."
+            )
+        return warnings
 
     def _pieces(self, span: Span, length: int) -> Iterator[Floats]:
         """The span, or if it is long, overlapping pieces of it, so that it is never held whole."""
@@ -146,7 +156,11 @@ class _Reader:
         clip_s, end_s = length / self.rate_hz, span.start_s + self._seconds(span)
         step_s = max(PIECE_S, 3 * clip_s)
         for start_s in np.arange(span.start_s, max(end_s - 2 * clip_s, span.start_s + clip_s), step_s):
-            yield read_sound(span.audio, self.rate_hz, start_s, min(start_s + step_s + 2 * clip_s, end_s), channel)
+            stored = read_sound(span.audio, None, start_s, min(start_s + step_s + 2 * clip_s, end_s), channel)
+            sound = resample(stored, self._info(span).rate_hz, self.rate_hz)
+            if span.label != BACKGROUND and len(sound) and sound.var() < LEAST_ENERGY_KEPT * stored.var():
+                self._muffled[_name(span)] = None
+            yield sound
 
     def _info(self, span: Span) -> AudioInfo:
         if span.audio not in self.files:
@@ -155,6 +169,10 @@ class _Reader:
 
     def _seconds(self, span: Span) -> float:
         return (self._info(span).duration_s if span.end_s is None else span.end_s) - span.start_s
+
+
+def _name(span: Span) -> str:
+    return f"{span.audio.parent.name}/{span.audio.name}" + (f" at {span.start_s:g} s" if span.end_s else "")
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from math import isfinite
 from pathlib import Path, PureWindowsPath
 
 from jdc_cli.errors import InputError, suggest
@@ -12,11 +11,11 @@ from jdc_cli.formats.folders import find_files
 from jdc_cli.formats.raven import BEGIN, Mark, read_raven
 from jdc_cli.formats.spans import Span
 from jdc_cli.formats.tables import HEADER_WITHIN_LINES, column_key, split_lines
-from jdc_cli.formats.text import Numbers, folded, read_text, some_of, tidy
+from jdc_cli.formats.text import Numbers, folded, read_text, some_of
+from jdc_cli.formats.textgrid import read_interval_tiers
 
 ANNOTATION_SUFFIXES = frozenset({".txt", ".tsv", ".csv", ".textgrid"})
-_AUDACITY_LINE = re.compile(r'\s*"?[-+]?[\d.,]+"?\s*\t')
-_INTERVAL_COUNT = re.compile(r'"IntervalTier"(?:.*\n){4}\D*(\d+)')
+_AUDACITY_LINE = re.compile(r'\s*"?[-+]?[\d.,]+([eE][-+]?\d+)?"?\s*\t')
 _NOT_A_TABLE = re.compile(r"read_?me|licen[cs]e|copying|credit", re.IGNORECASE)
 
 
@@ -76,8 +75,8 @@ def read_marks(path: Path, label_column: str | None = None, group_column: str | 
         return read_raven(path, label_column, group_column)
     if not kind:
         raise InputError(
-            f"{path}: is not a Raven selection table (with a column '{BEGIN}'), an Audacity label track or a Praat "
-            "TextGrid. Export it again as one of those."
+            f"{path}: is not a Raven selection table (with a column '{BEGIN}'), an Audacity label track (start, end "
+            "and text, with tabs) or a Praat TextGrid. Export it again as one of those."
         )
     if group_column:
         raise InputError(f"{path}: has no column '{group_column}'. Set dataset.group_by to recording or clip.")
@@ -107,24 +106,7 @@ def _read_audacity(path: Path) -> list[Mark]:
 
 
 def _read_textgrid(path: Path, tier_name: str | None) -> list[Mark]:
-    from praatio.utilities.errors import PraatioException
-    from praatio.utilities.textgrid_io import parseTextgridStr
-
-    text = read_text(path).strip() + "\n"
-    try:
-        grid = parseTextgridStr(text, includeEmptyIntervals=True)
-        tiers = [
-            (tidy(tier["name"]), [(float(start), float(end), tidy(label)) for start, end, label in tier["entries"]])
-            for tier in grid["tiers"]
-            if tier["class"] == "IntervalTier"
-        ]
-        # praatio stops without a word where a file is cut short.
-        if [len(intervals) for _, intervals in tiers] != list(map(int, _INTERVAL_COUNT.findall(text))):
-            raise ValueError("a tier does not have the intervals that it declares")
-        if not all(isfinite(start + end) for _, intervals in tiers for start, end, _ in intervals):
-            raise ValueError("a time is not finite")
-    except (PraatioException, ValueError, LookupError, TypeError) as error:
-        raise InputError(f"{path}: is a damaged TextGrid. Save it again from Praat as a text file.") from error
+    tiers = read_interval_tiers(path)
     names = [name for name, _ in tiers]
     chosen = [tier for tier in tiers if tier_name is None or folded(tier[0]) == folded(tier_name)]
     if not tiers:

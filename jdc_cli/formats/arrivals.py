@@ -9,7 +9,7 @@ import numpy as np
 
 from jdc_cli.arrays import Complexes, Floats
 from jdc_cli.errors import InputError
-from jdc_cli.formats.text import read_text
+from jdc_cli.formats.text import PLAIN_NUMBER, read_text
 
 
 class Receiver(NamedTuple):
@@ -56,7 +56,8 @@ def read_arrivals(path: Path) -> Arrivals:
             raise InputError(f"{path}: is a binary arrivals file. Run Bellhop with the run type 'A', not 'a'.")
     first_line, _, rest = read_text(path).strip().partition("\n")
     tag = first_line.strip("'\" \t").upper()
-    if tag == "3D" or len(first_line.split()) == 6:
+    counts = first_line.split()
+    if tag == "3D" or (4 < len(counts) < 8 and all(map(PLAIN_NUMBER.fullmatch, counts))):
         raise InputError(f"{path}: holds 3-D arrivals. Run the 2-D Bellhop on the bearings that you need.")
     try:
         values = np.array((rest if tag == "2D" else f"{first_line} {rest}").upper().replace("D", "E").split(), float)

@@ -23,6 +23,11 @@ _UNREADABLE = "m4a aac wma amr ape wv wac w4v sud"
 AUDIO_SUFFIXES = frozenset(f".{suffix}" for suffix in f"{_READABLE} {_UNREADABLE}".split())
 # Times in tables are rounded, so a span may overshoot its file by this much.
 TIME_TOLERANCE_S = 0.02
+# An MP3 frame draws on those before it, so after a seek this many samples are decoded and dropped.
+MP3_RUN_UP = 1 << 14
+# An MP3 file may only estimate its length.
+LEAST_SHARE_PRESENT = 0.95
+LARGEST_HEADER_BYTES = 1 << 14
 
 
 class AudioInfo(NamedTuple):
@@ -61,21 +66,33 @@ def read_channels(path: Path, start_s: float = 0.0, end_s: float | None = None) 
         rate_hz = file.samplerate
         check_span(path, file.frames / rate_hz, start_s, end_s)
         first = round(start_s * rate_hz)
-        wanted = (file.frames if end_s is None else min(round(end_s * rate_hz), file.frames)) - first
-        # Some telephone codecs cannot seek; and a damaged header may promise far more frames than there are.
-        skip = 0 if file.seekable() else first
-        if first > skip:
-            file.seek(first)
-        pieces, wanted = [], wanted + skip
-        while wanted > 0 and len(piece := file.read(min(wanted, BLOCK_VALUES), "float64", always_2d=True)):
-            pieces.append(piece)
-            wanted -= len(piece)
-    samples = np.concatenate(pieces)[skip:].T if pieces else np.empty((1, 0))
+        last = file.frames if end_s is None else min(round(end_s * rate_hz), file.frames)
+        pieces = list(_pieces(file, first, last))
+        if (reached := first + sum(map(len, pieces))) < min(last, LEAST_SHARE_PRESENT * file.frames):
+            raise InputError(
+                f"{path}: is cut short: it should last {file.frames / rate_hz:.3f} s, but has nothing after "
+                f"{reached / rate_hz:.3f} s. Copy it again, or convert what is left to WAV."
+            )
+    samples = np.concatenate(pieces).T if pieces else np.empty((1, 0))
     if not samples.size:
         raise InputError(f"{path}: has no samples from {start_s:g} s on, or the span is empty. Check the times.")
     if not np.all(np.abs(samples) < 1e15):
         raise InputError(f"{path}: has samples that are not finite, or absurdly large. Export it again, or remove it.")
     return samples, rate_hz
+
+
+def _pieces(file: soundfile.SoundFile, first: int, last: int) -> Iterator[Floats]:
+    """A block at a time, since a damaged header may promise far more frames than there are."""
+    # Some telephone codecs cannot seek.
+    for start in range(0, 0 if file.seekable() else first, BLOCK_VALUES):
+        file.read(min(BLOCK_VALUES, first - start), "int16")
+    for start in range(first, last, BLOCK_VALUES):
+        run_up = min(start, MP3_RUN_UP) if file.format == "MP3" else 0
+        if start and file.seekable():
+            file.seek(start - run_up)
+        yield (piece := file.read(run_up + min(BLOCK_VALUES, last - start), "float64", always_2d=True)[run_up:])
+        if len(piece) < BLOCK_VALUES:
+            return
 
 
 def read_sound(
@@ -132,6 +149,11 @@ def _opened(path: Path) -> Iterator[soundfile.SoundFile]:
     require_existing(path)
     try:
         with soundfile.SoundFile(path if os.name == "nt" else os.fsencode(path)) as file:
+            if file.frames <= 0 and path.stat().st_size > LARGEST_HEADER_BYTES:
+                raise InputError(
+                    f"{path}: holds data, but its header counts no samples, as when a recorder loses power. "
+                    "Repair it, for example with `sox --ignore-length`."
+                )
             if file.frames <= 0:
                 raise InputError(f"{path}: is empty. Record or export it again, or remove it.")
             yield file

@@ -1,16 +1,19 @@
 """Raven's selection tables."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from jdc_cli.errors import InputError
+from jdc_cli.formats.audio import TIME_TOLERANCE_S
 from jdc_cli.formats.spans import read_groups
 from jdc_cli.formats.tables import Row, Table, column_key, read_table, write_csv
 from jdc_cli.formats.text import some_of
 
 BEGIN, END, OFFSET = "Begin Time (s)", "End Time (s)", "File Offset (s)"
-_MEASUREMENTS = ("Selection", "View", "Channel", "Begin File", "Begin Path", "End File", "End Path", "Begin Date")
+# Raven's own columns. Most end with a unit.
+_MEASUREMENT = re.compile(r"selection|view|channel|(beg|begin|end) .*|.*(\)| relative| rel\.| num segs)", re.IGNORECASE)
 _USUAL_LABELS = ("Label", "Annotation", "Species", "Class", "Call Type", "Tags")
 
 
@@ -41,9 +44,16 @@ def read_raven(path: Path, label_column: str | None = None, group_column: str | 
         )
     numbers = table.numbers(BEGIN, END, OFFSET, "Low Freq (Hz)", "High Freq (Hz)")
     marks: dict[object, Mark] = {}
+    file_starts = []
     for row, group in zip(table.rows, read_groups(table, group_column), strict=True):
         begin, end = (numbers.read(row[column], f"{row.where}: {column}") for column in (BEGIN, END))
         start = numbers.read(row[OFFSET], f"{row.where}: {OFFSET}") if OFFSET in table else begin
+        file_starts.append(begin - start)
+        if not _file(row) and abs(file_starts[-1] - file_starts[0]) > TIME_TOLERANCE_S:
+            raise InputError(
+                f"{row.where}: lies in another file than the selections above it, but does not name it. "
+                "In Raven, add the measurement 'Begin File' and save the table again."
+            )
         crosses_files = row["End File"] not in ("", PureWindowsPath(_file(row)).name) and bool(_file(row))
         channel = round(numbers.read(row["Channel"], f"{row.where}: Channel")) if row["Channel"] else None
         stop = None if crosses_files else end + (start - begin)
@@ -84,11 +94,12 @@ def _file(row: Row) -> str:
 
 
 def _label_column(table: Table) -> str:
-    """The one filled column that is not a measurement, or else the one of those with a usual name."""
-    measurements = set(map(column_key, _MEASUREMENTS))
-    own = [name for name in table.header if column_key(name) not in measurements and not name.endswith(")")]
+    """The one column with a usual name, or else the one filled column that is not a measurement."""
+    own = [name for name in table.header if not _MEASUREMENT.fullmatch(name)]
     filled = [name for name in own if any(row[name] for row in table.rows)]
-    usual = [name for name in filled if column_key(name) in map(column_key, _USUAL_LABELS)]
+    # Where Species was left blank, Notes must not take its place.
+    named = [name for name in own if column_key(name) in map(column_key, _USUAL_LABELS)]
+    usual = [name for name in named if name in filled] or named[:1]
     if len(usual or filled) == 1:
         return (usual or filled)[0]
     if not filled:

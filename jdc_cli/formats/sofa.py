@@ -20,9 +20,10 @@ def read_sofa(path: Path) -> tuple[Floats, float]:
             # FIR-E has the emitters last; the older FIRE has them before the samples.
             if responses.ndim == 4 and np.asarray(file.attrs.get("DataType", "")).astype(str) == "FIR-E":
                 responses = responses.swapaxes(2, 3)
-    except (OSError, KeyError, TypeError) as error:
+    except (OSError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{path}: cannot be read as SOFA ({error}). Export it again.") from error
-    if responses.ndim < 3 or not responses.size or not np.isfinite(responses).all():
+    # netCDF fills what was never written with 1e37.
+    if responses.ndim < 3 or not responses.size or not np.all(np.abs(responses) < 1e15):
         raise InputError(f"{path}: its responses are missing or not finite. Export it again.")
     if len(rates) != 1 or not 1 <= rates[0] < np.inf:
         raise InputError(f"{path}: does not state one sampling rate. Export it again.")

@@ -1,18 +1,17 @@
 """Labelled spans of audio files, as folders and manifests list them."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from jdc_cli.errors import InputError
 from jdc_cli.formats.audio import find_audio
 from jdc_cli.formats.folders import locate
-from jdc_cli.formats.tables import Row, Table, read_table
+from jdc_cli.formats.tables import Row, Table, column_key, read_table
 from jdc_cli.formats.text import some_of, tidy
 
-_NEAR_MISSES = {
-    "start_s": ("start", "start_time", "start_time_s", "start_ms", "begin", "begin_time_s", "onset", "onset_s"),
-    "end_s": ("end", "end_time", "end_time_s", "end_ms", "stop", "stop_s", "offset_s"),
-}
+_UNIT = "(time)?(s|secs?|seconds|ms|samples?)?"
+_NEAR_MISSES = {"start_s": f"(t?start|beg|begin|onset|offset|[tx]min){_UNIT}", "end_s": f"(t?end|stop|[tx]max){_UNIT}"}
 
 
 class Span(NamedTuple):
@@ -46,10 +45,7 @@ def read_manifest(path: Path, label_column: str | None = None, group_column: str
     for column in ("group", "start_s", "end_s"):
         if column in table:
             table.require(column, "")
-    for column in ("start_s", "end_s"):
-        # Passing over these would train on whole files without a word.
-        if column not in table and (near := next((name for name in _NEAR_MISSES[column] if name in table), None)):
-            raise InputError(f"{path}: has a column '{near}'. Call it '{column}', with times in seconds, or remove it.")
+    _refuse_misnamed_times(table)
     if not table.rows:
         raise InputError(f"{path}: has only a header. Add a row for each clip.")
     numbers = table.numbers("start_s", "end_s")
@@ -65,6 +61,20 @@ def read_manifest(path: Path, label_column: str | None = None, group_column: str
         )
         for row, group in zip(table.rows, groups, strict=True)
     ]
+
+
+def _refuse_misnamed_times(table: Table) -> None:
+    """Passing over these columns would train on whole files without a word."""
+    patterns = dict(_NEAR_MISSES)
+    if "start_s" in table:  # Without a start, a duration is the file's own.
+        patterns["end_s"] += f"|(offset|dur|duration|length){_UNIT}"
+    for column, pattern in patterns.items():
+        near = [name for name in table.header if re.fullmatch(pattern, column_key(name))]
+        if near and column not in table:
+            raise InputError(
+                f"{table.path}: has a column '{near[0]}', but no '{column}'. "
+                f"Add '{column}', in seconds from the start of the file, or remove '{near[0]}'."
+            )
 
 
 def read_groups(table: Table, column: str | None) -> list[str]:

@@ -116,7 +116,8 @@ def _find_header(path: Path, lines: Sequence[str], required: Sequence[str]) -> t
             if count > found:
                 found, start, delimiter = count, index, candidate
     if not found:
-        cause = "has no header" if any(line.strip() for line in lines) else "is empty"
+        first = next((tidy(line) for line in lines if line.strip()), "")
+        cause = f"has no header with a column '{required[0]}' (it begins {first[:60]!r})" if first else "is empty"
         raise InputError(f"{path}: {cause}. Begin it with a line that names the columns {', '.join(required)}.")
     return start, delimiter
 

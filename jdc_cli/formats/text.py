@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jdc_cli.errors import InputError
 
-_PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _COMMA_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _POINT_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?")
 _OTHER_GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
@@ -82,4 +82,4 @@ def _readings(text: str) -> dict[str, float]:
     spellings = {".": text.replace(",", "") if _COMMA_GROUPED.fullmatch(text) else text}
     if "." not in text or _POINT_GROUPED.fullmatch(text):
         spellings[","] = text.replace(".", "").replace(",", ".")
-    return {mark: float(spelling) for mark, spelling in spellings.items() if _PLAIN.fullmatch(spelling)}
+    return {mark: float(spelling) for mark, spelling in spellings.items() if PLAIN_NUMBER.fullmatch(spelling)}

@@ -52,6 +52,8 @@ def test_the_oldest_layout_has_no_imaginary_delay(tmp_path):
 def test_a_range_selects_receivers_and_keeps_their_loss(tmp_path):
     near, far = opened(tmp_path, TAGGED, range_m=1000), opened(tmp_path, TAGGED, range_m=2000)
     assert (near.size, far.size) == (2, 1)
+    assert not near.warnings
+    assert "no arrival reaches 1 of the 2 receivers" in far.warnings[0]
     assert [np.linalg.norm(each.responses[-1]) for each in (near, far)] == pytest.approx([2e-3, 1e-4], rel=0.01)
     with pytest.raises(InputError, match=r"one receiver at 2000 m.*more source or receiver depths"):
         far.split(np.random.default_rng(0))
@@ -63,6 +65,8 @@ def test_a_range_selects_receivers_and_keeps_their_loss(tmp_path):
     ("text", "message"),
     [
         (TAGGED.replace("2D", "3D"), "3-D"),
+        ("50 1 1 1 1 1 1\n0\n", "3-D"),
+        ("'Munk profile, deep water' ! TITLE\n50.0\n", "not an ASCII arrivals file"),
         (b"\x04\0\0\0'2D'\x04\0\0\0\x04\0\0\0\0\0\x96\xc3", "binary"),
         (TAGGED[:-12], "ends early"),
         (TAGGED + "1\n", "numbers follow"),

@@ -78,3 +78,21 @@ def test_simulated_files_replace_earlier_ones_and_stay_marked_as_synthetic(jdc, 
     channel = FilesSettings(path=tmp_path).open(4000)
     assert (channel.size, channel.synthetic) == (3, True)
     assert (tmp_path / "responses.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_loudspeakers_distortion_is_not_taken_for_the_first_arrival(jdc, tmp_path):
+    probe, response = chirp(np.arange(2 * RATE) / RATE, 30, 2, 7900, "logarithmic", phi=-90), echoes(0, 200)
+    heard = np.pad(fftconvolve(probe + 0.4 * probe**2, response), RATE)
+    files = write(tmp_path / "probe.wav", probe, RATE), write(tmp_path / "hall.wav", heard, RATE)
+    jdc("channel", "estimate", *files, "--out", tmp_path, "--duration-s", 0.05)
+    estimate, _ = soundfile.read(tmp_path / "hall-response.wav")
+    assert np.abs(band_energies_db(estimate) - band_energies_db(response)).max() < 1
+
+
+def test_a_probe_played_twice_is_not_taken_for_an_echo(jdc, tmp_path):
+    probe, recording = record(tmp_path, response := echoes(0, RATE // 4))
+    write(recording, np.tile(soundfile.read(recording)[0], 2), RATE)
+    assert "more than once" in jdc("channel", "estimate", probe, recording, "--out", tmp_path, exit_code=2).output
+    jdc("channel", "estimate", probe, recording, "--out", tmp_path, "--duration-s", 0.3)
+    estimate, _ = soundfile.read(tmp_path / "hall-response.wav")
+    assert np.abs(band_energies_db(estimate) - band_energies_db(response)).max() < 1

@@ -88,3 +88,20 @@ def test_the_real_sofa_file_holds_the_measured_room(shared):
 def test_no_channel_passes_signals_unchanged():
     rng = np.random.default_rng(0)
     assert NoChannelSettings().open(None).split(rng).draw_test(3, rng).tolist() == [[1]] * 3
+
+
+@pytest.mark.parametrize(("offset", "noise", "seconds"), [(0.15, 0, 0.5), (0, 1e-3, 5), (-0.02, 1e-3, 5)])
+def test_an_offset_or_a_long_tail_of_noise_is_no_part_of_a_response(tmp_path, offset, noise, seconds):
+    response, hertz = echoes(0, 1000), [30.5, 100.5, 440.5, 1500.5]
+    saved = np.pad(response, (RATE, int(seconds * RATE)))
+    saved += offset + noise * np.random.default_rng(1).standard_normal(len(saved))
+    channel = opened(write(tmp_path / "h.wav", saved))
+    assert channel.shape[0] < 1300
+    assert "removed from 1 response" in channel.notes[1]
+    np.testing.assert_allclose(gain_db(channel.responses[0], RATE, hertz), gain_db(response, RATE, hertz), atol=0.3)
+
+
+def test_a_faint_tail_that_still_decays_is_kept(tmp_path):
+    response = 0.01 * np.random.default_rng(0).standard_normal(RATE) * np.geomspace(1, 0.4, RATE)
+    response[0] = 1
+    assert np.sum(opened(write(tmp_path / "h.wav", response)).responses ** 2) == pytest.approx(np.sum(response**2))

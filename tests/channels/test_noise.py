@@ -1,9 +1,11 @@
+import pickle
 from itertools import pairwise
 
 import numpy as np
 import pytest
 from scipy.signal import lfilter
 
+from jdc_cli.channels import recorded_noise
 from jdc_cli.channels.settings.noise import ColouredNoiseSettings, NoiseFilesSettings
 from jdc_cli.errors import InputError
 from tests.sounds import RATE, write
@@ -54,3 +56,12 @@ def test_unusable_noise_is_refused_with_the_cause(tmp_path, length, gain, messag
     path = write(tmp_path / "sea.wav", gain * np.random.default_rng(0).standard_normal(length))
     with pytest.raises(InputError, match=f"sea.wav.*{message}"):
         NoiseFilesSettings(path=path).open(RATE, WINDOW)
+
+
+def test_many_recordings_take_no_more_memory_than_a_few(tmp_path, monkeypatch):
+    monkeypatch.setattr(recorded_noise, "SAMPLES_PER_SIDE", 20000)
+    for index, sound in enumerate(np.random.default_rng(0).standard_normal((30, 4 * RATE))):
+        write(tmp_path / f"{index}.wav", sound)
+    noise = NoiseFilesSettings(path=tmp_path).open(RATE, WINDOW)
+    assert len(pickle.dumps(noise)) < 2 * 20000 * 4 * 2
+    assert_as_declared(noise, 0.2)

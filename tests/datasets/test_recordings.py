@@ -76,7 +76,10 @@ def test_one_bad_clip_is_named(tmp_path, samples, message):
         ("path,label,group", "a/0.wav,a,x", "line 2: has no group"),
         ("path,label,start_s,end_s", "a/0.wav,a,0.1,9", "line 3: .*0.wav: lasts 0.250 s.*past its end"),
         ("path,label,start_s,end_s", "a/0.wav,a,0.1,0.1", "line 3: does not end after its start"),
-        ("path,label,start,end", "a/0.wav,a,0,0.1", "Call it 'start_s'"),
+        ("path,label,start,end", "a/0.wav,a,0,0.1", "'start', but no 'start_s'"),
+        ("path,label,Start (sec),End (sec)", "a/0.wav,a,0,0.1", "but no 'start_s'"),
+        ("path,label,start_s,duration_s", "a/0.wav,a,0,0.1", "'duration_s', but no 'end_s'"),
+        ("file,label", "a/0.wav,a", "no header with a column 'path' .it begins 'file,label'"),
         ("path,species", "a/0.wav,a", "no column 'label'.*label_column"),
     ],
 )
@@ -213,3 +216,44 @@ def test_a_long_recording_costs_only_its_clips(tmp_path):
     tracemalloc.stop()
     assert peak < 1e6
     np.testing.assert_allclose(signals(dataset)[9], tones([409]), atol=1e-4)
+
+
+def annotated(path, seed, starts):
+    """A recording with Audacity labels beside it: a and b by turns."""
+    write(path, np.random.default_rng(seed).standard_normal(5 * RATE).astype(np.float32) / 10)
+    path.with_suffix(".txt").write_text("".join(f"{s}\t{s + 0.5}\t{'ab'[i % 2]}\n" for i, s in enumerate(starts)))
+
+
+@pytest.mark.parametrize(("group_by", "groups"), [(None, 2), ("clip", 8)])
+def test_a_copy_of_a_recording_stays_with_it_though_its_boxes_differ(tmp_path, group_by, groups):
+    annotated(tmp_path / "dawn.wav", 0, [0, 1, 2, 3])
+    annotated(tmp_path / "second opinion.wav", 0, [0.01, 1.01, 2.01, 3.01])
+    annotated(tmp_path / "dusk.wav", 1, [0, 1, 2, 3])
+    found = load(tmp_path, group_by=group_by).groups
+    assert (len(set(found)), list(found[:4])) == (groups, list(found[8:]))
+
+
+def test_recordings_that_only_share_a_silence_are_not_copies(tmp_path):
+    for name, hertz in (("a", 400), ("b", 900)):
+        write(tmp_path / f"{name}.wav", np.r_[tones([hertz]), np.zeros(RATE)])
+        (tmp_path / f"{name}.txt").write_text(f"0\t0.25\t{name}\n")
+    assert list(load(tmp_path).groups) == [0, 1]
+
+
+def test_folders_of_sites_are_not_taken_for_classes(tmp_path):
+    for site in (1, 2):
+        annotated(tmp_path / f"site {site}/day {site}.wav", site, [0, 1, 2, 3])
+    assert load(tmp_path).classes == ("a", "b")
+
+
+def test_a_stray_table_among_class_folders_is_pointed_out(tmp_path):
+    annotated(class_folders(tmp_path) / "b/long.wav", 0, [0])
+    dataset = load(tmp_path)
+    assert len(dataset.labels) == 13
+    assert "set dataset.annotations" in dataset.warnings[0]
+
+
+def test_a_sound_that_resampling_removes_is_named(tmp_path):
+    assert not load(class_folders(tmp_path)).warnings
+    write(tmp_path / "a/bat.wav", tones([40000], rate=192000) + tones([500], rate=192000) / 100, 192000)
+    assert "over 95% of the energy of 1 clip: a/bat.wav" in load(tmp_path).warnings[0]

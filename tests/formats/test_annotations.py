@@ -29,6 +29,9 @@ SAVED_AS = {
     ),
     "raven from excel": "\ufeffSite 4\n\nbegin time (s) ;END TIME (S);Species\n1,5;2;up\n;;\n2;3,25;é b\n",
     "audacity": "1.500000\t2.000000\tup\n\\\t80.0\t300.0\n2.000000\t3.250000\té b\n\\\t90.0\t200.0\n",
+    "audacity from numpy": "1.5e+00\t2e+00\tup\n2e+00\t3.25e+00\té b\n",
+    "raven with measurements": f"{TIMES}\tBegin Hour\tPeak Time Relative\tCall\n"
+    "1\tW\t1\t1.5\t2\t5\t0.1\tup\n2\tW\t1\t2\t3.25\t5\t0.2\té b\n",
     "audacity in german": "1,500000\t2,000000\tup\r\n2,000000\t3,250000\té b\r\n",
     "praat": TEXTGRID,
     "praat from an old mac": TEXTGRID.replace("\n", "\r"),
@@ -50,6 +53,8 @@ def test_every_format_gives_the_same_events(tmp_path, name, encoding):
     ("text", "column", "message"),
     [
         (f"{TIMES}\n1\tW\t1\t1\t2\n", None, "has no label column"),
+        (f"{TIMES}\tBegin Hour\n1\tW\t1\t1\t2\t5\n", None, "has no label column"),
+        (f"{TIMES}\tFile Offset (s)\tWho\n1\tW\t1\t1\t2\t1\tx\n2\tW\t1\t61\t62\t1\tx\n", None, "3: .*Begin File"),
         (f"{TIMES}\tWho\tWhat\n1\tW\t1\t1\t2\ta\tb\n", None, "could be in Who, What"),
         (f"{TIMES}\tWho\n1\tW\t1\t1\t2\ta\n", "Species", "no column 'Species'"),
         (f"{TIMES}\tWho\n1\tW\t1\t1\t2\ta\n1\tS\t1\t1\t2\tb\n", None, "line 3: labels a selection"),
@@ -65,6 +70,11 @@ def test_an_unusable_table_is_refused_with_the_cause(tmp_path, text, column, mes
     (tmp_path / "t.txt").write_text(text)
     with pytest.raises(InputError, match=f"t.txt.*{message}"):
         read_marks(tmp_path / "t.txt", column)
+
+
+def test_notes_never_stand_in_for_a_blank_species(tmp_path):
+    (tmp_path / "t.txt").write_text(f"{TIMES}\tSpecies\tNotes\n1\tW\t1\t1\t2\t\tfaint\n")
+    assert events(read_marks(tmp_path / "t.txt")) == [(1, 2, "")]
 
 
 def test_tables_find_their_recordings(tmp_path):
