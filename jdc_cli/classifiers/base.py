@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Self, TypeVar, dataclass_transform, get_args
 
 import numpy as np
@@ -193,10 +194,10 @@ class TunedClassifier(ChannelClassifier):
         if len(grid) == 1:
             return grid[0]
         halving = self.search == "halving"
-        folds = make_folds(problem, groups, self.folds, corrupt=not self.ignores_channel, rough=halving)
+        folds_of = partial(make_folds, problem, groups, corrupt=not self.ignores_channel, rough=halving)
         counts = np.bincount(problem.labels)
         worth = counts.mean() / counts if self.metric == "balanced_accuracy" else np.ones(len(counts))
-        return choose(self._learn, grid, folds, worth, halving=halving, rng=problem.seeds.rng("ties"))
+        return choose(self._learn, grid, folds_of, self.folds, worth, halving=halving, rng=problem.seeds.rng("ties"))
 
 
 def class_priors(priors: Priors, classes: NDArray[Any], labels: Ints) -> Floats:

@@ -81,7 +81,8 @@ class ChannelKernel:
         if not self.projected:
             return self._between(Moments(received))
         spread = self.propagation.scatter(self.propagation.deconvolve(received))
-        return self._between(spread._replace(mean=received.copy()))
+        # A query is the mean of some propagated signal. Noise that none could give would only shrink the whole column.
+        return self._between(spread._replace(mean=self.propagation.attainable(received)))
 
     def restricted_to(self, points: Ints) -> Self:
         log_scales = None if self.log_scales is None else self.log_scales[points]

@@ -1,8 +1,7 @@
 """Cross-validation in which the held-out signals cross held-out channels, with noise."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import groupby, islice, product
-from math import ceil
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,12 +13,12 @@ from jdc_cli.propagation.base import deal_channels
 # About this many corrupted copies are validated in all, within these limits for each held-out signal.
 VALIDATION_COPIES = 2000
 FEWEST_COPIES, MOST_COPIES = 2, 40
-# After each share of the folds, the halving search keeps this share of all the settings.
-HALVING = ((0.2, 1 / 4), (0.5, 1 / 12))
-FEWEST_KEPT = 4
+# One path in this many survives the screening of a halving search, and two at least.
+PATHS_PER_SURVIVOR = 8
 
 Setting = dict[str, Any]
-Learner = Callable[[Problem, Sequence[Setting]], Rule]
+Path = Sequence[Setting]
+Learner = Callable[[Problem, Path], Rule]
 
 
 class Fold(NamedTuple):
@@ -80,26 +79,46 @@ def _without(everything: Ints, held: Ints) -> Ints:
 
 
 def choose(
-    learn: Learner, grid: list[Setting], folds: list[Fold], worth: Floats, *, halving: bool, rng: np.random.Generator
+    learn: Learner,
+    grid: list[Setting],
+    folds_of: Callable[[int], list[Fold]],
+    folds: int,
+    worth: Floats,
+    *,
+    halving: bool,
+    rng: np.random.Generator,
 ) -> Setting:
-    """The setting that validates best, when a right answer in class c is worth `worth[c]`. `rng` breaks ties."""
-    right = np.zeros((len(grid), len(worth)))
-    priority, alive = rng.permutation(len(grid)), list(range(len(grid)))
-    remaining, done = iter(folds), 0
-    for share_of_folds, share_kept in (*(HALVING if halving else ()), (1.0, 0.0)):
-        count = ceil(share_of_folds * len(folds)) - done
-        for fold in islice(remaining, count):
-            is_class = np.eye(len(worth))[fold.truth]
-            for path in _paths(sorted(alive), grid):
-                scores = learn(fold.problem, [grid[index] for index in path]).scores(fold.queries)
-                right[path] += (scores.argmax(axis=-1) == fold.truth) @ is_class
-        done += count
-        merit = np.round(right @ worth, 9)
-        alive.sort(key=lambda index: (-merit[index], priority[index]))
-        del alive[max(FEWEST_KEPT, ceil(share_kept * len(grid))) :]
-    return grid[alive[0]]
+    """The setting that validates best, when a right answer in class c is worth `worth[c]`. `rng` breaks ties.
+
+    Halving first screens every setting on the two halves of the data, which between them validate every signal and
+    channel. The first few of ten folds would see only a few channels, and one odd channel would then decide.
+    """
+    paths = _paths(grid)
+    if halving and len(paths) > (kept := max(2, len(paths) // PATHS_PER_SURVIVOR)):
+        screened = _merits(learn, paths, folds_of(2), worth).max(axis=1)
+        paths = [paths[index] for index in _best_first(screened, rng)[:kept]]
+    best = _best_first(_merits(learn, paths, folds_of(folds), worth), rng)[0]
+    return [setting for path in paths for setting in path][best]
 
 
-def _paths(indices: list[int], grid: list[Setting]) -> Iterator[list[int]]:
+def _paths(grid: list[Setting]) -> list[Path]:
     """Runs of settings that differ only in their last key, which one rule can serve."""
-    return (list(run) for _, run in groupby(indices, key=lambda index: list(grid[index].values())[:-1]))
+    runs: dict[tuple[Any, ...], dict[Any, Setting]] = {}
+    for setting in grid:
+        *first, last = setting.values()
+        runs.setdefault(tuple(first), {})[last] = setting
+    return [list(run.values()) for run in runs.values()]
+
+
+def _merits(learn: Learner, paths: list[Path], folds: list[Fold], worth: Floats) -> Floats:
+    """(paths, settings): what each setting's right answers are worth, over all the folds."""
+    total = sum(
+        np.array([learn(problem, path).scores(queries).argmax(axis=-1) == truth for path in paths]) @ worth[truth]
+        for problem, queries, truth in folds
+    )
+    return np.round(total, 9)  # Rounding errors must not settle a tie.
+
+
+def _best_first(values: Floats, rng: np.random.Generator) -> Ints:
+    """Indices into the flattened values, with ties in random order."""
+    return np.lexsort((rng.permutation(values.size), -values.ravel()))

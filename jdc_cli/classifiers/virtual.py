@@ -1,6 +1,7 @@
 """Classifiers trained on every training signal through every example channel (Anderson, sections 2.2.1 and 6.1)."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from math import ceil
 from typing import Any
 
@@ -15,8 +16,8 @@ from jdc_cli.classifiers.settings.anderson import VIRTUAL_NEIGHBOURS, Count
 from jdc_cli.classifiers.svm import train_rbf_machines
 from jdc_cli.classifiers.tuning import Setting
 
-# The default search ranks settings on about this many virtual examples for each class.
-SEARCH_EXAMPLES_PER_CLASS = 250
+# The default search ranks settings on a few virtual examples of each signal: more where a class has few signals.
+SEARCH_EXAMPLES_PER_SIGNAL, SEARCH_EXAMPLES_PER_CLASS = 3, 80
 # Past this many points a kernel matrix is too large to hold, and libsvm's cache of its rows takes over.
 LARGEST_GRAM = 2000
 
@@ -28,7 +29,9 @@ class VirtualExampleSVM(RbfSVM):
     def _train(self, problem: Problem, width: float, penalties: list[float]) -> Rule:
         examples = each = problem.propagation.examples
         if problem.rough:
-            each = min(examples, ceil(SEARCH_EXAMPLES_PER_CLASS * len(problem.priors) / len(problem.clean)))
+            signals, classes = len(problem.clean), len(problem.priors)
+            wanted = max(SEARCH_EXAMPLES_PER_SIGNAL, ceil(SEARCH_EXAMPLES_PER_CLASS * classes / signals))
+            each = min(examples, wanted, max(1, LARGEST_GRAM // signals))
         points, labels = problem.virtual_examples(each), problem.labels.repeat(each)
         # An example stands in for those left out, so that a penalty means the same in the search as in the last fit.
         weights = problem.weights.repeat(each) * examples / each
@@ -43,10 +46,12 @@ class VirtualSupportVectorSVM(VirtualExampleSVM):
 
     def _train(self, problem: Problem, width: float, penalties: list[float]) -> Rule:
         clean = self._train_with(PlainKernel(problem.clean, width), problem, penalties)
+        supports = [clean.support[used].tolist() for used in clean.machines.coefficients.any(axis=1)]
         channels, rules = np.arange(problem.propagation.examples), []
-        for penalty, coefficients in zip(penalties, clean.machines.coefficients, strict=True):
-            support = problem.fold(clean.support[coefficients.any(axis=0)], channels, rough=problem.rough)
-            rules.append(super()._train(support, width, [penalty]))
+        # Large penalties mostly leave the same support vectors, and so can share a kernel matrix.
+        for support, run in groupby(zip(supports, penalties, strict=True), key=lambda pair: pair[0]):
+            kept = problem.fold(np.array(support), channels, rough=problem.rough)
+            rules.append(super()._train(kept, width, [penalty for _, penalty in run]))
         return RuleEach(rules)
 
 

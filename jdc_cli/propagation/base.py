@@ -94,6 +94,10 @@ class Propagation(ABC):
         """The received features that would equal the clean ones if the channel and the noise did nothing."""
         return np.arange(len(self.mean_map()))
 
+    def attainable(self, received: Floats) -> Floats:
+        """A copy of these received features, less any part that the mean channel could make of no clean ones."""
+        return received.copy()
+
     @abstractmethod
     def unit_spread(self) -> Floats:
         """What an identity covariance of the clean features adds to the covariance of the received ones."""

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 from scipy import fft
+from scipy.linalg import orth
 
 from jdc_cli.arrays import Floats, Ints
 from jdc_cli.errors import InputError
@@ -89,6 +90,9 @@ class Convolution(Propagation):
     def deconvolve(self, received: Floats) -> Floats:
         return received @ self._inverse.T
 
+    def attainable(self, received: Floats) -> Floats:
+        return received @ self._range @ self._range.T
+
     def aligned(self) -> Ints:
         """A signal starts with its first arrival. A point-spread function has its origin in the middle."""
         starts = [0] if len(self.shape) == 1 else [(length - 1) // 2 for length in self.taps]
@@ -117,6 +121,10 @@ class Convolution(Propagation):
     @cached_property
     def _unit_spread(self) -> Floats:
         return self._received_square(np.eye(prod(self.shape)))
+
+    @cached_property
+    def _range(self) -> Floats:
+        return orth(self.mean_map())
 
     @cached_property
     def _inverse(self) -> Floats:
