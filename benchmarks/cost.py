@@ -1,10 +1,13 @@
 """Measuring time and peak memory, and printing tables."""
 
 import os
+import resource
 import subprocess
 import sys
 import time
 from typing import NamedTuple
+
+MOST_BYTES, MOST_SECONDS = 4 << 30, 120
 
 
 class Cost(NamedTuple):
@@ -28,11 +31,13 @@ def jdc_cost(*arguments, **options):
 
 
 def call_cost(function):
-    """Of a call in a copy of this process, in CPU time, and in memory beyond what the copy starts with."""
+    """Of a call in a copy of this process: CPU time, and memory beyond what it starts with. None if it fails."""
     import psutil
 
     before = psutil.Process().memory_info().rss
     if (child := os.fork()) == 0:
+        resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
+        resource.setrlimit(resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
         try:
             function()
         except BaseException as error:

@@ -19,6 +19,7 @@ QUICK_SIZES = {
     "narrowband": {"dataset.train": 40, "dataset.test": 60},
     "gaussian-signals": {"dataset.test": 30},
     "images": {"dataset.train_per_class": 4, "dataset.test_per_class": 4},
+    "vcv": {"dataset.train": 24, "dataset.test": 24, "channel.examples": 4, "repeats": 1},
     "trumpet": {"dataset.takes": 3, "repeats": 1},
 }
 
