@@ -1,9 +1,9 @@
 # Chaudhari's chapter 5: /b/, /d/ or /g/ between two vowels (synthetic), heard across a simulated room.
 seed: 0
-repeats: 3
-dataset: {kind: vcv, train: 240, test: 360}   # or real words: {kind: vcv, path: words.csv}
+repeats: 5
+dataset: {kind: vcv, train: 240, test: 240}   # or real words: {kind: vcv, path: words.csv}
 channel: {kind: room, examples: 20}
-snr_db: -10:30:10
+snr_db: -10:20:10
 classifiers:
   # These two learn nothing, and are told each word's vowel formants and transition times.
   - {kind: pursuit, label: literal pursuit, literal: true}

@@ -1,5 +1,6 @@
 """An experiment's cells: which are stored, which are still to compute, and the record that they make."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -134,5 +135,5 @@ def _sweep(part: _Part, values: dict[str, str]) -> Sweep:
 
 
 def _remarks(settings: ClassifierSettings) -> list[str]:
-    facts = " and ".join(name.replace("_", " ") for name in settings.oracle_facts())
+    facts = ", ".join(re.sub("_(hz|s)$", "", name).replace("_", " ") for name in settings.oracle_facts())
     return [remark for remark in (settings.remark, facts and f"given the true {facts}") if remark]
