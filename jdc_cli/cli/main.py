@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jdc_cli.cli import catalogue, channel, check, data, decompose, fit, predict, report, reproduce, run
+from jdc_cli.cli import catalogue, channel, check, data, decompose, fit, predict, report, reproduce, run, scan
 from jdc_cli.errors import InputError, JdcError
 
 Plugins = Annotated[
@@ -86,6 +86,7 @@ app = _group(
         "report": report.report,
         "fit": fit.fit,
         "predict": predict.predict,
+        "scan": scan.scan,
         "decompose": decompose.decompose,
         "reproduce": reproduce.reproduce,
     },

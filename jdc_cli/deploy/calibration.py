@@ -24,7 +24,7 @@ class Calibration(NamedTuple):
 
     @classmethod
     def fitted(cls, scores: Scores, labels: Ints, clips: int) -> Self:
-        """Of held-out recordings. However many they are, `clips` sounds cannot vouch for odds far beyond clips to one."""
+        """On held-out recordings of `clips` sounds, which cannot vouch for odds far beyond that many to one."""
         classes, behind = scores.gaps.shape[2], scores.gaps[scores.gaps > 0]
         unit, doubt = float(np.median(behind)) if behind.size else 1.0, 1 / (clips + classes)
         targets = np.eye(classes)[labels] * (1 - doubt) + doubt / classes

@@ -12,6 +12,7 @@ from jdc_cli.arrays import Floats, digest
 from jdc_cli.classifiers.waveforms import checked_waveforms
 from jdc_cli.deploy.archive import Arrays, blaming_damage, is_model, read_archive, write_archive
 from jdc_cli.deploy.judges import AdaptedJudge, Judge, train_judge
+from jdc_cli.deploy.lookout import Lookout, train_lookout
 from jdc_cli.deploy.preparing import whole_lesson
 from jdc_cli.deploy.recipe import ARRAYS, Description, Recipe
 from jdc_cli.deploy.state import ForeignStateError, decode, encode
@@ -26,10 +27,11 @@ from jdc_cli.formats.audio import resample
 class Model:
     recipe: Recipe
     judge: Judge
+    lookout: Lookout
 
     @classmethod
     def fitted(cls, recipe: Recipe) -> "Model":
-        return cls(recipe, train_judge(recipe))
+        return cls(recipe, train_judge(recipe), train_lookout(recipe))
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -52,7 +54,7 @@ class Model:
     def save(self, path: str | Path) -> None:
         check_destination(Path(path))
         arrays: Arrays = {name: getattr(self.recipe, name) for name in ARRAYS}
-        fitted = {"code": _code(self.recipe)}
+        fitted = {"code": _code(self.recipe), "lookout": encode(self.lookout, arrays)}
         try:
             fitted["judge"] = encode(self.judge, more := dict(arrays))
             arrays = more
@@ -113,7 +115,7 @@ def load_model(
             f"from the data in it. To do that only once, run: jdc fit {path} --model NEW_FILE"
         )
         return Model.fitted(recipe)
-    return Model(recipe, fitted.get("judge") or train_judge(recipe, fitted.get("calibration")))
+    return Model(recipe, fitted.get("judge") or train_judge(recipe, fitted.get("calibration")), fitted["lookout"])
 
 
 def check_destination(path: Path) -> None:

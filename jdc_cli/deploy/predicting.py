@@ -10,6 +10,7 @@ import numpy as np
 from jdc_cli.arrays import BLOCK_VALUES, Floats
 from jdc_cli.deploy.model import Model
 from jdc_cli.deploy.noise import frame_for, noise_spectrum, snr_db
+from jdc_cli.deploy.stretches import is_cut_short
 from jdc_cli.errors import InputError
 from jdc_cli.formats.audio import audio_info, read_sound
 from jdc_cli.formats.tables import csv_text
@@ -76,6 +77,8 @@ def _read_clip(model: Model, path: Path, channel: int | None) -> Floats:
     longest = max(LONGEST_CLIP, 2 * model.recipe.description.window * info.rate_hz / model.rate_hz)
     if info.duration_s * max(info.rate_hz, model.rate_hz) > longest:
         raise InputError(f"{path}: lasts {info.duration_s:,.0f} s, which is too long for one clip. Use `jdc scan`.")
+    if is_cut_short(path):
+        raise InputError(f"{path}: is cut short at {info.duration_s:.3g} s. Copy it again, or export it again.")
     sound = read_sound(path, model.rate_hz, channel=channel)
     if not sound.any():
         raise InputError(f"{path}: is silent, so it has no class.")

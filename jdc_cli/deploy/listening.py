@@ -1,0 +1,138 @@
+"""From a stretch of a recording to its events."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from jdc_cli.arrays import Floats, blocks
+from jdc_cli.deploy.detector import GATE, SOUND_FRAMES, Heard, presence
+from jdc_cli.deploy.judges import Judge
+from jdc_cli.deploy.lookout import Lookout, is_background, sketch
+from jdc_cli.deploy.noise import noise_like
+
+# An event's box holds all but this share of its energy on either side.
+OUTSIDE_BOX = 0.02
+
+
+class Event(NamedTuple):
+    start_s: float
+    end_s: float
+    label: str
+    confidence: float
+    snr_db: float
+    low_hz: float
+    high_hz: float
+    channel: int
+
+
+class _Part(NamedTuple):
+    """A sound, or one step along a long one. All are frames."""
+
+    own: slice
+    seen: slice
+    """As much of the sound as one window takes."""
+    clear: slice
+    """Where no other sound is."""
+
+
+class Listener(NamedTuple):
+    """The part of a model that a worker needs."""
+
+    judge: Judge
+    lookout: Lookout
+    classes: tuple[str, ...]
+    rate_hz: float
+    window: int
+    step: int
+    """Frames between the windows along a long sound."""
+
+    def events(self, samples: Floats, first_frame: int, wanted: slice, channel: int) -> list[Event]:
+        """Every sound that touches the `wanted` frames, however doubtful. The samples begin at `first_frame`."""
+        detector, calls = self.lookout.detector, np.flatnonzero([not is_background(name) for name in self.classes])
+        power = detector.band_powers(samples)
+        heard = detector.hear(power, detector.floor_of(power))
+        parts = [
+            part
+            for part in self._parts(heard, first_frame)
+            if part.own.stop + first_frame > wanted.start and part.own.start + first_frame < wanted.stop
+        ]
+        found = []
+        for batch in (parts[rows] for rows in blocks(len(parts), self.window)):
+            sounds = np.array([self._isolated(samples, heard, part) for part in batch])
+            chances = self.judge.probabilities(sounds, None)[:, calls] * self._belief(heard, batch)[:, None]
+            for part, chance in zip(batch, chances, strict=True):
+                times = np.array([part.own.start, part.own.stop]) + first_frame + 0.5
+                start_s, end_s = (times * detector.hop / self.rate_hz).tolist()
+                label, measures = self.classes[calls[chance.argmax()]], self._measures(power, heard, part)
+                found.append(Event(start_s, end_s, label, float(chance.max()), *measures, channel))
+        return found
+
+    def _parts(self, heard: Heard, first_frame: int) -> Iterator[_Part]:
+        """Steps are counted from the recording's start, so that every block cuts a long sound alike."""
+        detector = self.lookout.detector
+        sounds, half = detector.sounds(heard), detector.clip_frames // 2
+        for index, sound in enumerate(sounds):
+            is_near = index > 0 and sound.start - sounds[index - 1].stop < detector.window_frames
+            clear = slice(
+                max(sounds[index - 1].stop, sound.start - SOUND_FRAMES) if is_near else 0,
+                sounds[index + 1].start if index + 1 < len(sounds) else len(heard.scores),
+            )
+            if sound.stop - sound.start <= detector.window_frames + SOUND_FRAMES:
+                yield _Part(sound, sound, clear)
+                continue
+            inner = np.arange(sound.start + half, sound.stop - half)
+            edges = [sound.start, *inner[(inner + first_frame) % self.step == 0].tolist(), sound.stop]
+            for start, stop in pairwise(edges):
+                centre = min(max((start + stop) // 2, sound.start + half), sound.stop - half)
+                yield _Part(slice(start, stop), slice(centre - half, centre + half + 1), clear)
+
+    def _isolated(self, samples: Floats, heard: Heard, part: _Part) -> Floats:
+        """A window about the sound, with noise in place of its neighbours and of what lies beyond the recording."""
+        detector, hop = self.lookout.detector, self.lookout.detector.hop
+        time = np.arange(self.window) + ((part.seen.start + part.seen.stop + 1) * hop - self.window) // 2
+        begin, end = part.clear.start * hop, min((part.clear.stop + 1) * hop, len(samples))
+        kept, sound = (np.minimum(time - begin, end - time) / (hop / 2)).clip(0, 1), samples.take(time, mode="clip")
+        if kept.min() == 1:
+            return sound
+        filling = noise_like(detector.spectrum(heard.floor[part.seen].mean(axis=0)), self.window)
+        return (kept * sound + np.sqrt(1 - kept**2) * filling).astype(np.float32)
+
+    def _belief(self, heard: Heard, parts: list[_Part]) -> Floats:
+        """That each is more than noise, and like some class."""
+        detector, familiarity = self.lookout
+        scores = np.array([max(heard.scores[part.seen].max(), GATE) for part in parts])
+        if familiarity is None:
+            return presence(scores)
+        sketches = np.array([sketch(heard, part.seen, detector.clip_frames) for part in parts])
+        return presence(scores) * familiarity.of(sketches, scores)
+
+    def _measures(self, power: Floats, heard: Heard, part: _Part) -> tuple[float, float, float]:
+        """The SNR over a window, as in training, and the edges of the band that stands above the noise."""
+        detector = self.lookout.detector
+        centres = np.arange(len(detector.bank)) @ detector.bank
+        widths, floor = np.gradient(centres), heard.floor[part.seen]
+        energy = np.sum((power[part.seen] - floor) @ widths) / detector.window_frames
+        snr_db = 10 * np.log10(max(energy / np.mean(floor @ widths), 1e-3))
+        shares = np.cumsum(np.sum(heard.excess[part.seen] / floor, axis=0) * widths + 1e-30)
+        low, high = np.searchsorted(shares, shares[-1] * np.array([OUTSIDE_BOX, 1 - OUTSIDE_BOX]))
+        edges_hz = np.r_[0, centres, detector.hop] * self.rate_hz / detector.frame
+        return float(snr_db), float(edges_hz[low]), float(edges_hz[high + 2])
+
+
+def merged(events: Iterable[Event]) -> list[Event]:
+    """Adjacent steps of one class become one event, and so does a sound that two blocks both heard."""
+    result: list[Event] = []
+    for event in sorted(events):
+        last = result[-1] if result else None
+        if last is None or event.start_s > last.end_s or (event.start_s == last.end_s and event.label != last.label):
+            result.append(event)
+            continue
+        result[-1] = max(last, event, key=lambda each: each.confidence)._replace(
+            start_s=last.start_s,
+            end_s=max(last.end_s, event.end_s),
+            low_hz=min(last.low_hz, event.low_hz),
+            high_hz=max(last.high_hz, event.high_hz),
+        )
+    return result
