@@ -55,9 +55,9 @@ def channel(count, **keys):
 
 
 def readers(folder, scale):
-    events = [(index, index + 0.5, "call", 1.0) for index in range(1000 * scale)]
+    events = [(index, index + 0.5, "call") for index in range(1000 * scale)]
     write_raven(folder / "raven.txt", folder / "long.wav", RATE_HZ, events)
-    (folder / "audacity.txt").write_text("".join(f"{start}\t{end}\t{label}\n" for start, end, label, _ in events))
+    (folder / "audacity.txt").write_text("".join(f"{start}\t{end}\t{label}\n" for start, end, label in events))
     count = len(events)
     head = f'"ooTextFile"\n"TextGrid"\n0 {count} <exists> 1\n"IntervalTier" "calls" 0 {count} {count}\n'
     (folder / "praat.TextGrid").write_text(head + "".join(f'{each[0]}\n{each[0] + 1}\n"call"\n' for each in events))
@@ -82,13 +82,13 @@ def calls(folder, scale):
         "`recordings`: 1,000 clips": partial(dataset, kind="recordings", path=folder / "clips"),
         "`narrowband`: 1,800 to test": partial(dataset, kind="narrowband", test=1800 * scale),
         "`gaussian-signals`: 1,000 to test": partial(dataset, kind="gaussian-signals", test=1000 * scale),
-        "`vcv`: 360 to test": partial(dataset, kind="vcv", test=360 * scale),
+        "`vcv`: 120 words": partial(dataset, kind="vcv", train=60 * scale, test=60 * scale),
         "`trumpet`: 10 takes": partial(dataset, kind="trumpet", takes=10 * scale),
         "`bowhead`: 1 reception": partial(dataset, kind="bowhead", receptions=scale),
         "`images`: 5 of each to test": partial(dataset, kind="images", test_per_class=5 * scale),
         "`files`: 100 responses": partial(channel, 100 * scale, kind="files", path=folder / "responses"),
         "`bellhop`: 100 responses": partial(channel, 100 * scale, kind="bellhop", path=folder / "sea.arr"),
-        "`room`: 40 positions": partial(channel, 40 * scale, kind="room", positions=40 * scale),
+        "`room`: 10 positions": partial(channel, 10 * scale, kind="room", positions=10 * scale),
         **{
             f"`{kind}`: 500 responses": partial(channel, 500 * scale, kind=kind)
             for kind in ("shallow-water", "laplacian", "k-sparse", "blur")
@@ -108,20 +108,22 @@ COMMANDS = {
 }
 
 
-def compare(name, usual, tenfold):
-    row(name, f"{usual.seconds:.2f} s", f"{tenfold.seconds / usual.seconds:.1f}×", f"{tenfold.megabytes:.0f} MB")
+def growth(usual, tenfold):
+    return f"{usual.seconds:.2f} s", f"{tenfold.seconds / usual.seconds:.1f}×"
 
 
 def main(scratch):
     folders = [write_sounds(scratch / str(scale), 1000 * scale) for scale in (1, 10)]
-    header("From Python", "Usual", "At 10×", "Memory at 10×")
-    usual, tenfold = calls(folders[0], 1), calls(folders[1], 10)
-    for name, call in usual.items():
-        call()  # Loads libraries and compiled code.
-        compare(name, call_cost(call), call_cost(tenfold[name]))
+    # Commands come first, since a child's peak memory is never reported below its parent's.
     header("From the command line", "Usual", "At 10×", "Memory at 10×")
     for name, arguments in COMMANDS.items():
-        compare(name, *(jdc_cost(*arguments, cwd=folder) for folder in folders))
+        usual, tenfold = (jdc_cost(*arguments, cwd=folder) for folder in folders)
+        row(name, *growth(usual, tenfold), f"{tenfold.megabytes:.0f} MB")
+    header("From Python", "Usual", "At 10×")
+    larger = calls(folders[1], 10)
+    for name, call in calls(folders[0], 1).items():
+        call()  # Loads libraries and compiled code.
+        row(name, *growth(call_cost(call), call_cost(larger[name])))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ FEWEST_BLOCKS = 8
 LEAST_PEAK = 10
 # Arrivals with this share of the strongest's amplitude are its equals.
 AS_STRONG = 0.7
+# The harmonics of a loudspeaker that are looked for, and how nearly their lead must match.
+HARMONICS, LEAD_TOLERANCE = np.arange(2, 6), 0.03
 
 
 class Estimate(NamedTuple):
@@ -42,7 +44,7 @@ def estimate_responses(probe_file: Path, recording_file: Path, duration_s: float
     responses = deconvolve(probe, recording)
     envelope = np.abs(responses).max(axis=0)
     first, last = np.flatnonzero(envelope >= AS_STRONG * envelope.max())[[0, -1]]
-    earliest = int(max(0, first - 0.9 * _octave_samples(probe)))
+    earliest = _after_distortion(envelope, first, probe)
     start, block = max(0, earliest + onset(envelope[earliest:]) - LEAD), block_length(rate_hz)
     # Later lags would need more of the probe's end than was recorded, so their noise is deceptively low.
     blocks = (recording.shape[1] - sounding[-1] - start) // block
@@ -63,11 +65,17 @@ def estimate_responses(probe_file: Path, recording_file: Path, duration_s: float
     return Estimate(responses[:, start : start + length], rate_hz, 10 * np.log10(decay.peak / decay.noise))
 
 
-def _octave_samples(probe: Floats) -> float:
-    """How long an exponential sweep takes to rise an octave. Infinite for any other probe.
+def _after_distortion(envelope: Floats, direct: int, probe: Floats) -> int:
+    """Under an exponential sweep, harmonic k appears as a false arrival log₂ k octaves' time before the true one."""
+    octave = _octave_samples(probe)
+    if (clear := int(max(0, direct - 0.9 * octave))) == 0:
+        return 0
+    lead = (direct - envelope[:clear].argmax()) / octave
+    return clear if np.isclose(lead, np.log2(HARMONICS), rtol=LEAD_TOLERANCE).any() else 0
 
-    A loudspeaker's second harmonic appears as a false arrival this long before the true one, and the others earlier.
-    """
+
+def _octave_samples(probe: Floats) -> float:
+    """How long an exponential sweep takes to rise an octave. Infinite for any other probe."""
     times, bins = (
         np.searchsorted(np.cumsum(energy), energy.sum() * np.array([0.25, 0.5, 0.75]))
         for energy in (probe**2, squared_magnitude(fft.rfft(probe)))

@@ -89,6 +89,12 @@ def test_a_loudspeakers_distortion_is_not_taken_for_the_first_arrival(jdc, tmp_p
     assert np.abs(band_energies_db(estimate) - band_energies_db(response)).max() < 1
 
 
+def test_a_weak_path_long_before_the_strongest_is_kept(jdc, tmp_path):
+    response = np.zeros(RATE)
+    response[[0, RATE // 3]] = 0.6, 1
+    assert estimation_error_db(jdc, tmp_path, response) < 1
+
+
 def test_a_probe_played_twice_is_not_taken_for_an_echo(jdc, tmp_path):
     probe, recording = record(tmp_path, response := echoes(0, RATE // 4))
     write(recording, np.tile(soundfile.read(recording)[0], 2), RATE)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.optimize import brentq
 
 from jdc_cli.channels.settings.models import RoomSettings
 from jdc_cli.channels.settings.shallow_water import ShallowWaterSettings
@@ -37,6 +38,28 @@ def test_the_bottom_reflects_everything_up_to_its_critical_angle():
     assert leaking == pytest.approx((impedance_ratio - 1) / (impedance_ratio + 1), abs=0.02)
     assert leaking < 0.9
     assert normal == pytest.approx((2.492 * 1.337 - 1) / (2.492 * 1.337 + 1), abs=0.02)
+
+
+@pytest.mark.parametrize("range_m", [2000, 8000])
+def test_the_mean_transmission_loss_is_that_of_the_pekeris_modes(range_m):
+    hertz, depth, density = 200, 150, 2.492
+    water = 2 * np.pi * hertz / 1500
+    steepest = water * np.sqrt(1 - 1.337**-2)
+
+    def mismatch(vertical, mode):
+        return vertical * depth + np.arctan2(density * vertical, np.sqrt(steepest**2 - vertical**2)) - mode * np.pi
+
+    modes = range(1, int(steepest * depth / np.pi + 0.5) + 1)
+    vertical = np.array([brentq(mismatch, 0, steepest, (mode,)) for mode in modes])
+    in_water = depth / 2 - np.sin(2 * vertical * depth) / (4 * vertical)
+    norms = in_water + np.sin(vertical * depth) ** 2 / (2 * density * np.sqrt(steepest**2 - vertical**2))
+    # The modes are orthogonal, so over the depths of the source their powers add.
+    powers = np.sin(vertical * 50) ** 2 * in_water / depth / norms**2 / np.sqrt(water**2 - vertical**2)
+    sea = ShallowWaterSettings(wind_km_h=0, bottom_loss=0, range_m=range_m).open(1000)
+    rng = np.random.default_rng(0)
+    gains_db = [gain_db(response, 1000, hertz + np.arange(-10, 11, 4)) for response in sea.draw(100, rng)]
+    found_db = 10 * np.log10(np.mean(10 ** (np.array(gains_db) / 10)))
+    assert found_db == pytest.approx(10 * np.log10(2 * np.pi / range_m * powers.sum()), abs=0.5)
 
 
 @pytest.mark.parametrize(("size_m", "seconds"), [((5, 4, 3), 0.25), ((14, 7, 5), 0.7)])
