@@ -16,6 +16,8 @@ from jdc_cli.compiled import compiled
 # Steps end when they gain less than this, in units of λ: twice the log posterior.
 TOLERANCE = 2e-3
 MOST_STEPS = 500
+# The first start is led in through these multiples of λ, which at high SNR avoids most of the poor minima.
+LEAD_IN = (100.0, 10.0)
 
 
 class Prior(NamedTuple):
@@ -33,8 +35,11 @@ def minimise(
     count, length = len(received), len(prior.signal_mean)
     objectives, best = np.full(count, np.inf), np.empty((count, length + len(prior.channel_mean)))
     for index in range(count):
-        for start in starts:
+        for attempt, start in enumerate(starts):
             point = np.concatenate((start, prior.channel_mean))
+            if attempt == 0:
+                for multiple in LEAD_IN:
+                    _descend(received[index], prior, multiple * penalty, point, MOST_STEPS)
             objective = _descend(received[index], prior, penalty, point, most_steps)
             if objective < objectives[index]:
                 objectives[index], best[index] = objective, point

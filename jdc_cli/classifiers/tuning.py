@@ -13,8 +13,8 @@ from jdc_cli.propagation.base import deal_channels
 # About this many corrupted copies are validated in all, within these limits for each held-out signal.
 VALIDATION_COPIES = 2000
 FEWEST_COPIES, MOST_COPIES = 2, 40
-# One path in this many survives the screening of a halving search, and two at least.
-PATHS_PER_SURVIVOR = 8
+# This many paths survive the screening of a halving search. Two whose scores all agree this closely count as one.
+SURVIVORS, ALIKE = 3, 0.005
 
 Setting = dict[str, Any]
 Path = Sequence[Setting]
@@ -94,9 +94,8 @@ def choose(
     channel. The first few of ten folds would see only a few channels, and one odd channel would then decide.
     """
     paths = _paths(grid)
-    if halving and len(paths) > (kept := max(2, len(paths) // PATHS_PER_SURVIVOR)):
-        screened = _merits(learn, paths, folds_of(2), worth).max(axis=1)
-        paths = [paths[index] for index in _best_first(screened, rng)[:kept]]
+    if halving and len(paths) > SURVIVORS:
+        paths = [paths[index] for index in _survivors(_merits(learn, paths, folds_of(2), worth), rng)]
     best = _best_first(_merits(learn, paths, folds_of(folds), worth), rng)[0]
     return [setting for path in paths for setting in path][best]
 
@@ -111,12 +110,22 @@ def _paths(grid: list[Setting]) -> list[Path]:
 
 
 def _merits(learn: Learner, paths: list[Path], folds: list[Fold], worth: Floats) -> Floats:
-    """(paths, settings): what each setting's right answers are worth, over all the folds."""
+    """(paths, settings): the share of the folds' whole worth that each setting gets right."""
     total = sum(
         np.array([learn(problem, path).scores(queries).argmax(axis=-1) == truth for path in paths]) @ worth[truth]
         for problem, queries, truth in folds
     )
-    return np.round(total, 9)  # Rounding errors must not settle a tie.
+    whole = sum(worth[fold.truth].sum() for fold in folds)
+    return np.round(total / whole, 12)  # Rounding errors must not settle a tie.
+
+
+def _survivors(merits: Floats, rng: np.random.Generator) -> list[int]:
+    """The best paths that differ. Half of the bandwidths may give one and the same kernel, and would fill the list."""
+    kept: list[int] = []
+    for index in _best_first(merits.max(axis=1), rng):
+        if len(kept) < SURVIVORS and all(np.abs(merits[index] - merits[other]).max() > ALIKE for other in kept):
+            kept.append(index)
+    return kept
 
 
 def _best_first(values: Floats, rng: np.random.Generator) -> Ints:
