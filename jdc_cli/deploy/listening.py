@@ -8,8 +8,9 @@ import numpy as np
 
 from jdc_cli.arrays import Floats, blocks
 from jdc_cli.deploy.detector import GATE, SOUND_FRAMES, Heard, presence
+from jdc_cli.deploy.familiarity import sketch
 from jdc_cli.deploy.judges import Judge
-from jdc_cli.deploy.lookout import Lookout, is_background, sketch
+from jdc_cli.deploy.lookout import Lookout, is_background
 from jdc_cli.deploy.noise import noise_like
 
 # An event's box holds all but this share of its energy on either side.
