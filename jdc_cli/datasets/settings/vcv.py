@@ -17,7 +17,7 @@ class VcvSettings(RecordedSettings):
     voices: OneOrMore[Literal["female", "male"]] = Field(("female", "male"), description="`female`, `male` or both.")
     vowels: OneOrMore[Literal["aa", "ih"]] = Field(("aa", "ih"), description="`aa`, `ih` or both.")
     train: int = Field(240, ge=6, le=10**5, description="Synthetic training words, a third of each consonant.")
-    test: int = Field(360, ge=3, le=10**6, description="Synthetic test words in each repeat.")
+    test: int = Field(240, ge=3, le=10**6, description="Synthetic test words in each repeat.")
     closure_tier: str | None = Field(
         None,
         description="The tier that marks each real word's closure, in a TextGrid named like its audio file. "
