@@ -100,7 +100,7 @@ COMMANDS = {
     "`check`: 1,000 clips, 100 responses": ["check", "config.yaml"],
     "`run`: the same, `joint-qda`": ["run", "config.yaml", "--jobs", 1],
     "`report`": ["report", "results/config"],
-    "`fit`: `joint-qda`": ["fit", "config.yaml", "--model", "model.jdc"],
+    "`fit`: 100 examples": ["fit", "config.yaml", "--model", "model.jdc", "--set", "channel.examples=100"],
     "`predict`: 250 clips": ["predict", "model.jdc", "clips/0"],
     "`scan`: 10 s": ["scan", "model.jdc", "long.wav", "--out", "scanned"],
     "`decompose`: 10 s": ["decompose", "long.wav", "--residual-db", -3],
