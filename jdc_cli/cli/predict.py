@@ -33,7 +33,8 @@ def predict(
 
     if csv:
         check_csv_destination(csv)
-    files, loaded = find_audio(paths), opened_model(model)
+    files = find_audio(paths)
+    loaded = opened_model(model, files)
     quiet = read_noise(loaded, noise, channel) if noise else None
     predictions = []
     with progress("predict", len(files), "clips") as advance:
@@ -50,10 +51,13 @@ def predict(
         raise InputError(f"{failed:,} of {counted(len(files), 'file')} could not be classified. Each is named above.")
 
 
-def opened_model(path: Path) -> "Model":
+def opened_model(path: Path, recordings: list[Path]) -> "Model":
+    from jdc_cli.deploy.faults import rate_warnings
     from jdc_cli.deploy.model import load_model
 
     model = load_model(path, tell=warn)
     if "signals" in model.recipe.description.synthetic:
         warn(f"{path} was fitted on synthetic signals.")
+    for warning in rate_warnings(recordings, model.rate_hz):
+        warn(warning)
     return model

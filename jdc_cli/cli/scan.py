@@ -49,7 +49,7 @@ def scan(
     if hop_s is not None and not 0 < hop_s < 1e9:
         raise InputError("--hop-s: is not a positive number of seconds. Give one.")
     recordings = each_once(find_audio(paths))
-    folder, loaded = ScanFolder(out, table_names(paths, recordings)), opened_model(model)
+    folder, loaded = ScanFolder(out, table_names(paths, recordings)), opened_model(model, recordings)
     scoring = read_truth(truth, recordings, loaded.classes, label_column, out) if truth else None
     work = Scan(loaded, folder, hop_s, channel)
     for warning in (*(scoring.warnings if scoring else ()), *work.unreadable.values()):

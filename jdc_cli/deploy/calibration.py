@@ -1,6 +1,6 @@
 """Probabilities from any classifier's scores, averaged over the SNRs that a recording may have."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -23,13 +23,13 @@ class Calibration(NamedTuple):
     reach: float
 
     @classmethod
-    def fitted(cls, scores: Scores, labels: Ints, clips: int) -> Self:
+    def fitted(cls, scores: Scores, labels: Ints, clips: int) -> "Calibration":
         """On held-out recordings of `clips` sounds, which cannot vouch for odds far beyond that many to one."""
         classes, behind = scores.gaps.shape[2], scores.gaps[scores.gaps > 0]
         unit, doubt = float(np.median(behind)) if behind.size else 1.0, 1 / (clips + classes)
         targets = np.eye(classes)[labels] * (1 - doubt) + doubt / classes
 
-        def calibration(logs: Floats) -> Self:
+        def calibration(logs: Floats) -> "Calibration":
             return cls(float(np.exp(logs[0])), unit * float(np.exp(logs[1])))
 
         def loss(logs: Floats) -> float:

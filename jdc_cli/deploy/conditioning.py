@@ -12,6 +12,8 @@ from jdc_cli.deploy.recipe import Recipe
 from jdc_cli.propagation.convolve import convolve
 
 MOST_SNRS, PROBES = 7, 200
+# Mean waveforms are worth matching when they keep this share of the received energy.
+COHERENT = 0.3
 # Estimates of the same noise differ by about this much, in nepers of power: in colour, and in level.
 COLOUR_ERROR, LEVEL_ERROR = 0.4, 0.15
 
@@ -19,7 +21,9 @@ COLOUR_ERROR, LEVEL_ERROR = 0.4, 0.15
 class Conditioner(NamedTuple):
     frame: int
     envelope: Floats
-    """The mean power of a received training signal at each sample of the window."""
+    """The power of the received training signals at each sample of the window."""
+    templates: list[Floats]
+    """For a classifier of samples, which needs the delay exactly: the classes' mean waveforms, if they have any."""
     colour: Floats
     """Of the training noise, in each bin of the window."""
     variances: Floats
@@ -43,7 +47,8 @@ class Conditioner(NamedTuple):
         levels = np.log1p(powers / variances[:, None])
         colour = np.maximum(recipe.noise_spectrum, 1e-12)
         spreads = np.hypot(levels.std(axis=1), LEVEL_ERROR)
-        return cls(frame_for(clip), envelope / envelope.sum(), colour, variances, levels.mean(axis=1), spreads)
+        templates = _templates(recipe, powers.mean() * window)
+        return cls(frame_for(clip), envelope, templates, colour, variances, levels.mean(axis=1), spreads)
 
     def conditioned(self, recording: Floats, noise: Floats | None) -> Floats:
         """The window that holds the sound, in noise of the training colour and of unit variance."""
@@ -66,10 +71,20 @@ class Conditioner(NamedTuple):
         return softmax(-np.square((level - self.levels) / self.spreads) / 2 - np.log(self.spreads), axis=1)
 
     def _window(self, recording: Floats, floor: Floats) -> Floats:
-        """Where the recording's power best follows the training signals'. What it lacks is filled with noise."""
+        """Where the recording best follows the training signals. What it lacks is filled with noise."""
         window = len(self.envelope)
-        match = convolve(recording**2 - floor.mean(), self.envelope[::-1], (len(recording) + window - 1,))
+        pairs = [(recording, each) for each in self.templates] or [(recording**2 - floor.mean(), self.envelope)]
+        match = np.max([convolve(ours, known[::-1], (len(recording) + window - 1,)) for ours, known in pairs], axis=0)
         start = int(match.argmax()) - (window - 1)
         sound, part = noise_like(floor, window), recording[max(start, 0) : start + window]
         sound[max(-start, 0) :][: len(part)] = part
         return sound
+
+
+def _templates(recipe: Recipe, energy: float) -> list[Floats]:
+    if recipe.classifier.view() == "waveforms" or recipe.config.features.domain != "samples":
+        return []
+    means = np.array([recipe.clips[recipe.labels == label].mean(axis=0) for label in np.unique(recipe.labels)])
+    received = convolve(means, recipe.channels.mean(axis=0), (recipe.description.window,))
+    sizes = np.linalg.norm(received, axis=1, keepdims=True)
+    return list(received / sizes) if sizes.min() ** 2 > COHERENT * energy else []

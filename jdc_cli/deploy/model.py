@@ -1,5 +1,6 @@
 """A model: its recipe, which every release can refit, and what this release fitted from it."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -109,6 +110,10 @@ def load_model(
         _check_settings(path, recipe)
         is_current = document["fitted"]["code"] == _code(recipe)
         fitted = {name: decode(state, arrays) for name, state in document["fitted"].items() if is_current}
+        if is_current and not (
+            isinstance(fitted["lookout"], Lookout) and isinstance(fitted.get("judge"), Judge | None)
+        ):
+            raise ValueError("its fitted parts are mixed up")
     if not is_current:
         tell(
             f"{path} was fitted by another version of jdc, its libraries or its plug-in, so it is being fitted again "
@@ -121,6 +126,9 @@ def load_model(
 def check_destination(path: Path) -> None:
     if path.exists() and not is_model(path) and not (path.is_file() and path.stat().st_size == 0):
         raise InputError(f"{path}: exists and is not a jdc model, so it will not be replaced. Choose another name.")
+    folder = next(each for each in path.absolute().parents if each.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"{folder}: is not a folder that can be written to. Choose another place for the model.")
 
 
 def _check_settings(path: Path, recipe: Recipe) -> None:

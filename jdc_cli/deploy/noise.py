@@ -8,7 +8,7 @@ from jdc_cli.arrays import Floats
 from jdc_cli.features.spectrogram import power_spectrogram
 
 FRAMES_PER_CLIP, SHORTEST_FRAME = 16, 32
-QUIET_SHARE, SMOOTHING_FRAMES = 0.25, 5
+QUIET_SHARE, SMOOTHING_FRAMES, FEWEST_BINS = 0.25, 5, 15
 LOWEST_SNR, HIGHEST_SNR = 1e-3, 1e9
 
 
@@ -29,7 +29,10 @@ def noise_spectrum(recording: Floats, frame: int, noise: Floats | None) -> Float
     loudness = uniform_filter1d(np.mean(power / (power.mean(axis=0) + 1e-20), axis=1), SMOOTHING_FRAMES)
     quiet = power[loudness <= np.quantile(loudness, QUIET_SHARE)]
     # The median over frequency passes beneath the harmonics of a sound that never pauses. It lies below the mean.
-    floor = median_filter(quiet.mean(axis=0), frame // 32 | 1, mode="nearest") / (1 - 1 / (9 * len(quiet))) ** 3
+    floor = (
+        median_filter(quiet.mean(axis=0), max(frame // 32 | 1, FEWEST_BINS), mode="nearest")
+        / (1 - 1 / (9 * len(quiet))) ** 3
+    )
     return (floor + 1e-20) * peak**2
 
 

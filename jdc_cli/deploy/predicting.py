@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from jdc_cli.arrays import BLOCK_VALUES, Floats
+from jdc_cli.deploy.faults import is_cut_short
 from jdc_cli.deploy.model import Model
 from jdc_cli.deploy.noise import frame_for, noise_spectrum, snr_db
-from jdc_cli.deploy.stretches import is_cut_short
 from jdc_cli.errors import InputError
 from jdc_cli.formats.audio import audio_info, read_sound
 from jdc_cli.formats.tables import csv_text
@@ -53,7 +53,7 @@ def predict_files(
             batch, held = {}, 0
 
 
-def predictions_csv(classes: Sequence[str], predictions: Sequence[Prediction]) -> str:
+def predictions_csv(classes: tuple[str, ...], predictions: Sequence[Prediction]) -> str:
     rows = (
         [path, classes[chances.argmax()], f"{chances.max():.4f}", f"{snr:.1f}", *(f"{each:.4f}" for each in chances)]
         for path, chances, snr in predictions

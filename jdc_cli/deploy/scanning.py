@@ -5,11 +5,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from jdc_cli.deploy.faults import is_cut_short
 from jdc_cli.deploy.listening import Event, Listener, merged
 from jdc_cli.deploy.model import Model
 from jdc_cli.deploy.scan_folder import ScanFolder
 from jdc_cli.deploy.searching import search_all
-from jdc_cli.deploy.stretches import Stretch, is_cut_short, stretches_of
+from jdc_cli.deploy.stretches import Stretch, stretches_of
 from jdc_cli.errors import InputError
 from jdc_cli.experiment.fingerprint import hashed
 from jdc_cli.formats.audio import audio_info

@@ -1,13 +1,12 @@
 """A long recording as overlapping stretches, each of which is read and searched on its own."""
 
-import os
-import re
+from contextlib import suppress
+from itertools import pairwise
 from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import soundfile
 
 from jdc_cli.arrays import Floats
 from jdc_cli.deploy.listening import Event, Listener
@@ -16,12 +15,9 @@ from jdc_cli.formats.audio import AudioInfo, one_channel, read_channels, resampl
 
 # A stretch has this many samples at the model's rate, or this many in its file, whichever is shorter.
 SAMPLES, STORED_SAMPLES = 1 << 21, 1 << 23
-PIECES = 32
+PIECES, MOST_STRETCHES = 32, 100_000
 # Compressed formats may state their length this loosely.
 SLACK_S = 0.2
-# libsndfile reads what there is of a cut file, and only notes the fact. A stream declares a length near 2 or 4 GiB.
-_CUT_SHORT = re.compile(r"^\s*(?:data|SSND)\s*: (\d+) \(should be (\d+)\)", re.MULTILINE)
-_UNKNOWN_LENGTH = 1 << 16
 
 
 class Stretch(NamedTuple):
@@ -42,6 +38,8 @@ def stretches_of(path: Path, info: AudioInfo, listener: Listener) -> list[Stretc
     hop_s = detector.hop / listener.rate_hz
     wanted_s = min(SAMPLES / listener.rate_hz, STORED_SAMPLES / (info.rate_hz * info.channels))
     size = max(round(wanted_s / hop_s), 2 * detector.reach)
+    if info.duration_s / hop_s > MOST_STRETCHES * size:
+        raise InputError(f"{path}: states no length, or one beyond belief. Export it again, in parts if it is so long.")
     return [
         Stretch(path, info, slice(start, start + size), min(size * hop_s, info.duration_s - start * hop_s))
         for start in range(0, ceil(info.duration_s / hop_s), size)
@@ -65,21 +63,12 @@ def search(listener: Listener, stretch: Stretch, channel: int | None) -> Finding
     return Finding([event._replace(end_s=min(event.end_s, info.duration_s)) for event in events], problem)
 
 
-def is_cut_short(path: Path) -> bool:
-    """Whether an uncompressed file has less than its header promises."""
-    note = _CUT_SHORT.search(soundfile.info(path if os.name == "nt" else os.fsencode(path)).extra_info)
-    declared, present = map(int, note.groups()) if note else (0, 0)
-    return declared > present + 1 and -declared % 2**31 > _UNKNOWN_LENGTH
-
-
 def _readable(stretch: Stretch, start_s: float, end_s: float) -> Floats:
     """(channels, samples), as far as the first piece that cannot be read."""
-    rate_hz, pieces = stretch.info.rate_hz, [np.empty((stretch.info.channels, 0))]
-    first, last = round(start_s * rate_hz), round(end_s * rate_hz)
-    size = max(rate_hz, ceil((last - first) / PIECES))
-    for start in range(first, last, size):
-        try:
-            pieces.append(read_channels(stretch.path, start / rate_hz, min(start + size, last) / rate_hz)[0])
-        except InputError:
-            break
+    with suppress(InputError):
+        return read_channels(stretch.path, start_s, end_s)[0]
+    pieces: list[Floats] = [np.empty((stretch.info.channels, 0))]
+    with suppress(InputError):
+        for span in pairwise(np.linspace(start_s, end_s, PIECES + 1)):
+            pieces.append(read_channels(stretch.path, *span)[0])
     return np.concatenate(pieces, axis=1)

@@ -18,7 +18,7 @@ def load(path):
     return soxr.resample(samples, rate, RATE)
 
 
-def held_out(data, folder, manifest, classes, seed):
+def held_out(data, folder, manifest, classes, seed, every=1):
     """A config of half the groups and 20 rooms; the other half's (clip, label) pairs; and the other rooms."""
     rng, manifest = np.random.default_rng(seed), data / manifest
     rows = [row for row in csv.DictReader(manifest.read_text().splitlines()) if row["label"] in classes]
@@ -29,7 +29,9 @@ def held_out(data, folder, manifest, classes, seed):
     for index, room in enumerate(rooms[:20]):
         soundfile.write(folder / f"rooms/{index}.wav", room, RATE, "FLOAT")
     with (folder / "train.csv").open("w", newline="") as file:
-        known = ([manifest.parent / r["path"], r["label"], r["group"]] for r in rows if r["group"] not in unseen)
+        known = (
+            [manifest.parent / r["path"], r["label"], r["group"]] for r in rows[::every] if r["group"] not in unseen
+        )
         csv.writer(file).writerows([["path", "label", "group"], *known])
     (folder / "config.yaml").write_text(
         f"dataset: {{kind: recordings, path: train.csv, rate_hz: {RATE}, duration_s: 1}}\n"
@@ -73,3 +75,13 @@ def other_sounds(data, rng, each):
         sounds += [(hiss * np.exp(-time * rng.uniform(30, 300)), "knocks"), (hiss * np.hanning(len(time)), "gusts")]
         sounds.append((np.sin(2 * np.pi * (rng.uniform(300, 3000) + rng.uniform(-200, 500) * time) * time), "beeps"))
     return sounds
+
+
+def write_labels(path, marks):
+    path.write_text("".join(f"{start_s}\t{end_s}\t{label}\n" for start_s, end_s, label in marks))
+
+
+def share_found(marks, events):
+    """Of the marks, those that a row of events.csv overlaps, whatever its label."""
+    starts, ends = (np.array([float(event[key]) for event in events]) for key in ("start_s", "end_s"))
+    return float(np.mean([np.any((starts < end_s) & (ends > start_s)) for start_s, end_s, _ in marks]))
