@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from functools import cached_property
 from math import prod
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from jdc_cli.classifiers.settings import ClassifierSettings, View
 from jdc_cli.datasets.base import Clips
 from jdc_cli.errors import InputError
 from jdc_cli.experiment.oracles import EXPERIMENT_FACTS, clip_facts, experiment_fact
+from jdc_cli.experiment.plugins import PluginSettings
 from jdc_cli.experiment.power import PROBES
 from jdc_cli.experiment.study import Study
 from jdc_cli.features.bands import Bands
@@ -40,6 +42,7 @@ class Lesson:
         self.training = Training(self.signals, clips.labels, study.dataset.rate_hz, study.window)
         self._inputs: dict[View, Inputs] = {}
         self._facts: dict[str, Any] = {}
+        self._estimates: dict[float, float] = {}
 
     def signals(self) -> Iterator[Floats]:
         for block in blocks(len(self.clips), prod(self.study.window)):
@@ -51,7 +54,7 @@ class Lesson:
 
     def teach(self, settings: ClassifierSettings, variance: Floats | float) -> Any:
         """A fitted estimator, for noise of this variance per sample. Waveform methods take several variances too."""
-        estimator, view, config = settings.build(), settings.view(), self.study.config
+        view, config = settings.view(), self.study.config
         known: dict[str, Any] = {
             "random_state": self.seeds.integer("classifier"),
             "rate_hz": self.study.dataset.rate_hz,
@@ -59,15 +62,13 @@ class Lesson:
         }
         if view != "waveforms":
             known |= {"domain": config.features.domain} | self.features.parameters()
-        parameters = inspect.signature(type(estimator)).parameters
-        for name in known.keys() & parameters.keys() - type(settings).model_fields.keys():
-            setattr(estimator, name, known[name])
+        estimator = _built(settings, known)
         clean, channels, unit_noise = self.inputs(view)
         gains_per_signal = view != "waveforms" and config.features.domain == "energies" and channels.ndim == 3
         if gains_per_signal and not getattr(estimator, "takes_gains_per_signal", False):
             channels = channels.mean(axis=0)
         optional = {"groups": self.clips.groups, "noise_spectrum": self.study.noise.spectrum()}
-        extras = named_by(estimator.fit, optional) | self.facts(settings)
+        extras = deepcopy(named_by(estimator.fit, optional)) | self.facts(settings)
         labels = np.array(self.study.dataset.classes)[self.clips.labels]
         # Copies, since an estimator that changed its input would change the next one's results.
         estimator.fit(clean.copy(), labels, channels=channels.copy(), noise_power=unit_noise * variance, **extras)
@@ -114,11 +115,12 @@ class Lesson:
 
     def estimated_variance(self, variance: float) -> float:
         """What section 6.4's estimate makes of that noise, in training signals that crossed the example channels."""
-        signals, spectrum = self._probes, self.study.noise.spectrum()
-        responses = self.examples[np.arange(len(signals)) % len(self.examples)]
-        noise = self.study.noise.draw(len(signals), self.seeds.rng("noise estimate"), "train")
-        recordings = convolve(signals, responses, self.study.window) + np.sqrt(variance) * noise
-        return float(np.median(noise_variance(recordings, spectrum)))
+        if variance not in self._estimates:
+            responses = self.examples[np.arange(len(self._probes)) % len(self.examples)]
+            noise = self.study.noise.draw(len(responses), self.seeds.rng("noise estimate"), "train")
+            recordings = convolve(self._probes, responses, self.study.window) + np.sqrt(variance) * noise
+            self._estimates[variance] = float(np.median(noise_variance(recordings, self.study.noise.spectrum())))
+        return self._estimates[variance]
 
     @cached_property
     def received_power(self) -> float:
@@ -159,6 +161,15 @@ class Lesson:
         count = next(blocks(min(PROBES, len(self.clips)), prod(self.study.window) // 4)).stop
         rows = np.linspace(0, len(self.clips) - 1, count).astype(int)
         return np.concatenate([self.clips.read(slice(row, row + 1)) for row in rows], dtype=float)
+
+
+def _built(settings: ClassifierSettings, known: dict[str, Any]) -> Any:
+    if isinstance(settings, PluginSettings):
+        return settings.build(**known)
+    estimator = settings.build()
+    for name in named_by(type(estimator), known).keys() - type(settings).model_fields.keys():
+        setattr(estimator, name, known[name])
+    return estimator
 
 
 def as_responses(responses: Floats, study: Study) -> Floats:
