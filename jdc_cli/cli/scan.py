@@ -50,7 +50,7 @@ def scan(
         raise InputError("--hop-s: is not a positive number of seconds. Give one.")
     recordings = each_once(find_audio(paths))
     folder, loaded = ScanFolder(out, table_names(paths, recordings)), opened_model(model, recordings)
-    scoring = read_truth(truth, recordings, loaded.classes, label_column, out) if truth else None
+    scoring = read_truth(truth, recordings, loaded.calls, label_column, out) if truth else None
     work = Scan(loaded, folder, hop_s, channel)
     for warning in (*(scoring.warnings if scoring else ()), *work.unreadable.values()):
         warn(warning)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from jdc_cli.deploy.listening import Event
+from jdc_cli.deploy.events import Event
 from jdc_cli.formats.raven import BEGIN, END, OFFSET
 from jdc_cli.formats.tables import csv_text
 

@@ -1,6 +1,6 @@
-"""From a stretch of a recording to its events."""
+"""From a stretch of a recording to a verdict on each of its sounds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from jdc_cli.arrays import Floats, blocks
 from jdc_cli.deploy.detector import GATE, SOUND_FRAMES, Heard, presence
+from jdc_cli.deploy.events import Hit
 from jdc_cli.deploy.familiarity import sketch
 from jdc_cli.deploy.judges import Judge
 from jdc_cli.deploy.lookout import Lookout, is_background
@@ -17,17 +18,6 @@ from jdc_cli.deploy.noise import noise_like
 OUTSIDE_BOX = 0.02
 
 
-class Event(NamedTuple):
-    start_s: float
-    end_s: float
-    label: str
-    confidence: float
-    snr_db: float
-    low_hz: float
-    high_hz: float
-    channel: int
-
-
 class _Part(NamedTuple):
     """A sound, or one step along a long one. All are frames."""
 
@@ -35,7 +25,7 @@ class _Part(NamedTuple):
     seen: slice
     """As much of the sound as one window takes."""
     clear: slice
-    """Where no other sound is."""
+    """What the classifier hears of the recording. The rest of its window is filled with noise."""
 
 
 class Listener(NamedTuple):
@@ -49,7 +39,7 @@ class Listener(NamedTuple):
     step: int
     """Frames between the windows along a long sound."""
 
-    def events(self, samples: Floats, first_frame: int, wanted: slice, channel: int) -> list[Event]:
+    def hits(self, samples: Floats, first_frame: int, wanted: slice, channel: int) -> list[Hit]:
         """Every sound that touches the `wanted` frames, however doubtful. The samples begin at `first_frame`."""
         detector, calls = self.lookout.detector, np.flatnonzero([not is_background(name) for name in self.classes])
         power = detector.band_powers(samples)
@@ -66,8 +56,7 @@ class Listener(NamedTuple):
             for part, chance in zip(batch, chances, strict=True):
                 times = np.array([part.own.start, part.own.stop]) + first_frame + 0.5
                 start_s, end_s = (times * detector.hop / self.rate_hz).tolist()
-                label, measures = self.classes[calls[chance.argmax()]], self._measures(power, heard, part)
-                found.append(Event(start_s, end_s, label, float(chance.max()), *measures, channel))
+                found.append(Hit(start_s, end_s, chance.tolist(), *self._measures(power, heard, part), channel))
         return found
 
     def _parts(self, heard: Heard, first_frame: int) -> Iterator[_Part]:
@@ -87,7 +76,8 @@ class Listener(NamedTuple):
             edges = [sound.start, *inner[(inner + first_frame) % self.step == 0].tolist(), sound.stop]
             for start, stop in pairwise(edges):
                 centre = min(max((start + stop) // 2, sound.start + half), sound.stop - half)
-                yield _Part(slice(start, stop), slice(centre - half, centre + half + 1), clear)
+                seen = slice(centre - half, centre + half + 1)  # A clip's length, with noise around it as in training.
+                yield _Part(slice(start, stop), seen, seen)
 
     def _isolated(self, samples: Floats, heard: Heard, part: _Part) -> Floats:
         """A window about the sound, with noise in place of its neighbours and of what lies beyond the recording."""
@@ -120,20 +110,3 @@ class Listener(NamedTuple):
         low, high = np.searchsorted(shares, shares[-1] * np.array([OUTSIDE_BOX, 1 - OUTSIDE_BOX]))
         edges_hz = np.r_[0, centres, detector.hop] * self.rate_hz / detector.frame
         return float(snr_db), float(edges_hz[low]), float(edges_hz[high + 2])
-
-
-def merged(events: Iterable[Event]) -> list[Event]:
-    """Adjacent steps of one class become one event, and so does a sound that two blocks both heard."""
-    result: list[Event] = []
-    for event in sorted(events):
-        last = result[-1] if result else None
-        if last is None or event.start_s > last.end_s or (event.start_s == last.end_s and event.label != last.label):
-            result.append(event)
-            continue
-        result[-1] = max(last, event, key=lambda each: each.confidence)._replace(
-            start_s=last.start_s,
-            end_s=max(last.end_s, event.end_s),
-            low_hz=min(last.low_hz, event.low_hz),
-            high_hz=max(last.high_hz, event.high_hz),
-        )
-    return result

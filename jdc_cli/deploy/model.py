@@ -13,7 +13,7 @@ from jdc_cli.arrays import Floats, digest
 from jdc_cli.classifiers.waveforms import checked_waveforms
 from jdc_cli.deploy.archive import Arrays, blaming_damage, is_model, read_archive, write_archive
 from jdc_cli.deploy.judges import AdaptedJudge, Judge, train_judge
-from jdc_cli.deploy.lookout import Lookout, train_lookout
+from jdc_cli.deploy.lookout import Lookout, is_background, train_lookout
 from jdc_cli.deploy.preparing import whole_lesson
 from jdc_cli.deploy.recipe import ARRAYS, Description, Recipe
 from jdc_cli.deploy.state import ForeignStateError, decode, encode
@@ -37,6 +37,11 @@ class Model:
     @property
     def classes(self) -> tuple[str, ...]:
         return self.recipe.description.classes
+
+    @property
+    def calls(self) -> list[str]:
+        """The classes that a scan reports."""
+        return [name for name in self.classes if not is_background(name)]
 
     @property
     def rate_hz(self) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from jdc_cli.datasets.settings.recordings import RecordedSettings
 from jdc_cli.deploy.archive import MOST_BYTES
 from jdc_cli.errors import InputError
+from jdc_cli.experiment.checks import MOST_BYTES_PER_CELL
 from jdc_cli.experiment.config import Config
 from jdc_cli.experiment.lesson import Lesson
 from jdc_cli.experiment.loading import ConfigSource, Override, load_experiment
@@ -14,6 +15,8 @@ from jdc_cli.formats.yaml_text import Text
 from jdc_cli.seeds import Seeds
 
 DEFAULT_CLASSIFIER = "auto"
+# Classifiers of features pair every clip with every example channel, so by default they get a random few.
+MOST_PAIRED = 100
 
 
 def whole_lesson(source: ConfigSource, overrides: Sequence[Override], classifier: str | None) -> Lesson:
@@ -37,7 +40,22 @@ def whole_lesson(source: ConfigSource, overrides: Sequence[Override], classifier
             f"dataset: its clips fill {size / 2**30:.1f} GiB, and a model holds {MOST_BYTES >> 31} GiB of them. "
             "Use fewer, or lower dataset.rate_hz or dataset.duration_s."
         )
-    return Lesson(study, clips, study.channel.examples_only(seeds.rng("channels")), seeds)
+    examples = study.channel.examples_only(seeds.rng("channels"))
+    if config.classifiers[0].view() == "waveforms":
+        return Lesson(study, clips, examples, seeds)
+    lesson = Lesson(study, clips, examples[: config.channel.examples or MOST_PAIRED], seeds)
+    _check_memory(lesson)
+    return lesson
+
+
+def _check_memory(lesson: Lesson) -> None:
+    settings, sizes = lesson.study.config.classifiers[0], (len(lesson.clips), len(lesson.examples))
+    width = lesson.features.of_signals(lesson.clips.read(slice(1))).size
+    if (needed := 8 * sizes[0] * sizes[1] * width + settings.bytes_needed(*sizes, width)) > MOST_BYTES_PER_CELL:
+        raise InputError(
+            f"classifier {settings.name}: would need about {needed / 2**30:,.0f} GiB, and the limit is "
+            f"{MOST_BYTES_PER_CELL >> 30} GiB. Use fewer clips, example channels or features."
+        )
 
 
 def _with_one_classifier(source: ConfigSource, overrides: Sequence[Override], wanted: str | None) -> Config:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from jdc_cli.deploy.listening import Event
+from jdc_cli.deploy.events import Hit
 from jdc_cli.errors import InputError
 from jdc_cli.experiment.fingerprint import hashed
 from jdc_cli.formats.atomic import write_atomically
@@ -56,12 +56,12 @@ class ScanFolder:
         if self._is_free(name):
             (self.path / name).unlink(missing_ok=True)
 
-    def keep(self, key: str, events: Sequence[Event]) -> None:
-        write_atomically(self._stored(key), json.dumps(events).encode())
+    def keep(self, key: str, hits: Sequence[Hit]) -> None:
+        write_atomically(self._stored(key), json.dumps(hits).encode())
 
-    def recall(self, key: str) -> list[Event] | None:
+    def recall(self, key: str) -> list[Hit] | None:
         try:
-            return [Event(*event) for event in json.loads(self._stored(key).read_bytes())]
+            return [Hit(*hit) for hit in json.loads(self._stored(key).read_bytes())]
         except (OSError, ValueError, TypeError):
             return None
 

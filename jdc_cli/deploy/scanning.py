@@ -5,8 +5,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from jdc_cli.deploy.events import Event, Hit, events_of
 from jdc_cli.deploy.faults import is_cut_short
-from jdc_cli.deploy.listening import Event, Listener, merged
+from jdc_cli.deploy.listening import Listener
 from jdc_cli.deploy.model import Model
 from jdc_cli.deploy.scan_folder import ScanFolder
 from jdc_cli.deploy.searching import search_all
@@ -36,6 +37,7 @@ class Scan:
             )
         window = model.recipe.description.window
         self._listener = Listener(model.judge, model.lookout, model.classes, model.rate_hz, window, step)
+        self._calls, self._clip_s = model.calls, model.recipe.clips.shape[1] / model.rate_hz
         self._key = hashed(model.key(), step, channel)
         self.unreadable: dict[Path, str] = {}
         self._stretches: dict[Path, dict[str, Stretch]] = {}
@@ -55,19 +57,19 @@ class Scan:
         """Each readable recording, as soon as it is done."""
         with closing(search_all(self._listener, list(self._missing.values()), self._channel, jobs)) as findings:
             for recording, stretches in self._stretches.items():
-                events: list[Event] = []
+                hits: list[Hit] = []
                 seconds = sum(stretch.seconds for stretch in stretches.values())
                 problem = f"{recording}: is cut short at {seconds:,.0f} s." if is_cut_short(recording) else ""
                 for key, stretch in stretches.items():
                     if key not in self._missing:
-                        events += self._folder.recall(key) or []
+                        hits += self._folder.recall(key) or []
                         continue
                     finding = next(findings)
                     if not finding.problem:
-                        self._folder.keep(key, finding.events)
-                    events, problem = events + finding.events, problem or finding.problem
+                        self._folder.keep(key, finding.hits)
+                    hits, problem = hits + finding.hits, problem or finding.problem
                     advance(stretch.seconds)
-                yield Scanned(recording, seconds, merged(events), problem)
+                yield Scanned(recording, seconds, events_of(hits, self._calls, self._clip_s), problem)
 
     def _divided(self, recording: Path) -> dict[str, Stretch]:
         info, status = audio_info(recording), recording.stat()

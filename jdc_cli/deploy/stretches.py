@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from jdc_cli.arrays import Floats
-from jdc_cli.deploy.listening import Event, Listener
+from jdc_cli.deploy.events import Hit
+from jdc_cli.deploy.listening import Listener
 from jdc_cli.errors import InputError
 from jdc_cli.formats.audio import AudioInfo, one_channel, read_channels, resample
 
@@ -29,7 +30,7 @@ class Stretch(NamedTuple):
 
 
 class Finding(NamedTuple):
-    events: list[Event]
+    hits: list[Hit]
     problem: str = ""
 
 
@@ -59,8 +60,8 @@ def search(listener: Listener, stretch: Stretch, channel: int | None) -> Finding
         power = samples.var(axis=1)
         channel = 1 + int(np.argmax(power >= power.max() / 2))
     sound = resample(one_channel(path, samples, channel).astype(np.float32), info.rate_hz, listener.rate_hz)
-    events = listener.events(sound, first, frames, channel)
-    return Finding([event._replace(end_s=min(event.end_s, info.duration_s)) for event in events], problem)
+    hits = listener.hits(sound, first, frames, channel)
+    return Finding([hit._replace(end_s=min(hit.end_s, info.duration_s)) for hit in hits], problem)
 
 
 def _readable(stretch: Stretch, start_s: float, end_s: float) -> Floats:

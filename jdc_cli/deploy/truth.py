@@ -87,7 +87,7 @@ class Truth:
 
 
 def read_truth(
-    tables: Sequence[Path], recordings: Sequence[Path], classes: Sequence[str], label_column: str | None, out: Path
+    tables: Sequence[Path], recordings: Sequence[Path], calls: list[str], label_column: str | None, out: Path
 ) -> Truth:
     for folder in filter(Path.is_dir, tables):
         if out.resolve().is_relative_to(folder.resolve()) or any(folder.rglob(STORE)):
@@ -101,7 +101,6 @@ def read_truth(
         raise InputError(str(error).replace("dataset.label_column", "--label-column")) from error
     if not read.recordings:
         raise InputError("--truth: no table belongs to a recording of this scan. Name each table after its recording.")
-    calls = [name for name in classes if not is_background(name)]
     spellings = {folded(name): name for name in calls}
     marks: dict[Path, list[Span]] = {recording: [] for recording in read.recordings}
     for mark in read.events:

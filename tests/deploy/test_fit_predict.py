@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from jdc_cli import fit_model, kinds, load_model
+from jdc_cli import InputError, fit_model, kinds, load_model
+from jdc_cli.deploy import preparing
 from jdc_cli.deploy.calibration import Calibration, Scores
+from jdc_cli.experiment.loading import Override
 from tests.deploy.toy import HIGH, LOW, PITCHES, call, heard, rows
-from tests.sounds import RATE, tones, write
+from tests.sounds import RATE, echoes, tones, write
 
 PLUGIN = """
 import numpy as np
@@ -132,6 +134,18 @@ def test_a_plugins_classifier_needs_only_predict(jdc, config_file, monkeypatch):
 )
 def test_what_cannot_be_a_model_is_refused(jdc, arguments, message):
     assert message in jdc("fit", *arguments, "--model", "m.jdc", exit_code=2).stderr
+
+
+def test_a_large_set_of_responses_is_sampled_unless_the_config_says_otherwise(config, tmp_path, monkeypatch):
+    monkeypatch.setattr(preparing, "MOST_PAIRED", 4)
+    for seed in range(7):
+        write(tmp_path / f"{seed}.wav", echoes(seed, 20))
+    config = config | {"channel": {"kind": "files", "path": tmp_path}}
+    cases = [([], None), ([Override("channel.examples", 6)], None), ([], "auto")]
+    assert [len(preparing.whole_lesson(config, *case).examples) for case in cases] == [4, 6, 7]
+    monkeypatch.setattr(preparing, "MOST_BYTES_PER_CELL", 1000)
+    with pytest.raises(InputError, match="would need about"):
+        fit_model(config)
 
 
 def test_annotated_recordings_teach_a_background_class_that_is_never_an_event(jdc, config_file):

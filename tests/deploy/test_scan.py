@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from jdc_cli.deploy import searching, stretches
+from jdc_cli.deploy.events import Hit, events_of
 from jdc_cli.formats.annotations import read_annotations
 from jdc_cli.formats.raven import read_raven
 from tests.deploy.toy import CALL_S, HIGH, LOW, PITCHES, call, heard, rows
@@ -60,6 +61,13 @@ def test_the_steps_along_a_long_sound_merge(scan):
     scan("--threshold", 0, "--hop-s", 0.02)
     (event,) = rows(Path("out/events.csv"))
     assert [float(event[key]) for key in ("start_s", "end_s")] == pytest.approx([start_s, start_s + 0.5], abs=0.1)
+
+
+def test_a_long_sound_changes_class_only_on_lasting_evidence():
+    firsts = [0.9, 0.4, 0.8, 0.9, 0.02, 0.01, 0.6, 0.01, 0.02]
+    hits = [Hit(step, step + 1, [first, 1 - first], 0, 0, 1, 1) for step, first in enumerate(firsts)]
+    events = events_of(hits + hits[3:5], "ab", clip_s=2)
+    assert [event[:4] for event in events] == [(0, 4, "a", pytest.approx(0.75)), (4, 9, "b", pytest.approx(0.868))]
 
 
 def test_noise_that_jumps_hums_or_drops_out_and_other_sounds_are_no_calls(scan):
