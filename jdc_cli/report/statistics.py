@@ -58,7 +58,12 @@ class Design:
         self._units = clips if groups is None or groups.max() == 0 else groups
         self._weights = {"accuracy": self._shares(0 * self.labels), "balanced_accuracy": self._shares(self.labels)}
         self._metric = metric
-        self._strata = self.labels if metric == "balanced_accuracy" else 0 * self.labels
+        # A class with a single unit shows no spread of its own, so the units are then compared across classes.
+        has_spread = all(np.ptp(self._units[self.labels == label]) for label in np.unique(self.labels))
+        self._strata = self.labels if metric == "balanced_accuracy" and has_spread else 0 * self.labels
+        weights = np.zeros((self._units.max() + 1, self._strata.max() + 1))
+        np.add.at(weights, (self._units, self._strata), self._weights[metric])
+        self._inflation, self._unit_freedom = _few_units(weights) if len(weights) > 1 else (np.zeros(1), 0.0)
         self._distinct_clips = 1 / np.sum(_sums(clips, self._weights[metric]) ** 2)
         # Nadeau and Bengio (2003): repeats that split one small set share their data, and agree more than they should.
         shared = [len(np.unique(draw.ids)) / draw.training_size for draw in draws if draw.ids is not None]
@@ -107,15 +112,15 @@ class Design:
         tests = [2 * stdtr(free, -gap / max(error, 1e-300)) for error, free in self._errors(difference)]
         return float(min(1.0, max(floor, *tests)))
 
-    def _errors(self, scores: Scores) -> list[tuple[float, int]]:
+    def _errors(self, scores: Scores) -> list[tuple[float, float]]:
         """Each standard error, with its degrees of freedom."""
-        errors, units = [], len(scores.residuals)
+        errors: list[tuple[float, float]] = []
         if self.repeats > 1:
             errors.append(
                 (np.sqrt(scores.by_repeat.var(ddof=1) * (1 / self.repeats + self._overlap)), self.repeats - 1)
             )
-        if units > 1:
-            errors.append((np.sqrt(units / (units - 1) * scores.residuals @ scores.residuals), units - 1))
+        if self._unit_freedom:
+            errors.append((np.sqrt(self._inflation @ scores.residuals**2), self._unit_freedom))
         return errors
 
     def _shares(self, strata: Ints) -> Floats:
@@ -123,6 +128,23 @@ class Design:
         counts = np.zeros((self.repeats, strata.max() + 1))
         np.add.at(counts, (self.repeat_of, strata), 1)
         return 1 / (self.repeats * np.count_nonzero(counts, axis=1)[self.repeat_of] * counts[self.repeat_of, strata])
+
+
+def _few_units(weights: Floats) -> tuple[Floats, float]:
+    """The factor on each unit's squared residual, and the degrees of freedom, after Bell and McCaffrey (2002).
+
+    `weights` is (units, strata). A heavy unit pulls its stratum's mean, and so hides its own deviation. With
+    independent effects e of the units, the residuals are Ae, where A = diag(w) − UUᵀ. The factors make their sum of
+    squares unbiased, and the freedom is Satterthwaite's. A² = diag(w²) + LSLᵀ, so no units × units matrix is formed.
+    """
+    w, u = weights.sum(axis=1), weights / np.sqrt(np.maximum(weights.sum(axis=0), 1e-300))
+    eye = np.eye(u.shape[1])
+    left, middle = np.hstack([u, w[:, None] * u]), np.block([[u.T @ u, -eye], [-eye, 0 * eye]])
+    low_rank = np.vecdot(left @ middle, left)
+    factors = w**2 / (w**2 + low_rank)
+    small = middle @ (left.T * factors) @ left
+    square_trace = factors**2 @ (w**4 + 2 * w**2 * low_rank) + np.sum(small * small.T)
+    return factors, float((w @ w) ** 2 / square_trace)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -18,7 +18,7 @@ def design(labels, ids=None, groups=None, training_size=10):
 
 
 def scores(plan, right):
-    return plan.scores(np.where(np.ravel(right), plan.labels, 1 - plan.labels))
+    return plan.scores(np.where(np.ravel(right), plan.labels, plan.labels + 1))
 
 
 def test_the_score_is_the_mean_over_repeats_of_scikit_learns():
@@ -56,6 +56,36 @@ def test_many_splits_of_a_small_set_keep_their_coverage_and_their_level():
         rejected += plan.p_value(first.minus(second)) < 0.05
     assert covered >= 188
     assert rejected <= 12
+
+
+@pytest.mark.parametrize("sizes", [[200, 150, *[10] * 10], [40] * 6], ids=["uneven", "two to a class"])
+def test_leaving_out_each_of_a_few_groups_keeps_coverage_and_level(sizes):
+    """Each group has one class, and a difficulty of its own. The plain clustered error covered 68% of the uneven."""
+    rng, groups, covered, rejected = np.random.default_rng(0), np.repeat(range(len(sizes)), sizes), 0, 0
+    classes = 3 if len(sizes) == 6 else 2
+    plan = design(*(np.tile(row, (8, 1)) for row in (groups % classes, np.arange(len(groups)), groups)), 10**6)
+    for _ in range(1000):
+        ease = rng.normal(0.7, 0.1, (2, len(sizes)))
+        first, second = (scores(plan, rng.random((8, len(groups))) < each[groups]) for each in ease)
+        _, low, high = plan.interval(first)
+        covered += low <= 0.7 <= high
+        rejected += plan.p_value(first.minus(second)) < 0.05
+    assert covered >= 935
+    assert rejected <= 65
+
+
+def test_the_error_between_groups_is_bell_and_mccaffreys():
+    """With whole matrices, for groups of uneven size that each hold both classes."""
+    rng, groups = np.random.default_rng(0), np.repeat(range(6), [300, 90, 60, 40, 30, 20])
+    labels, right = rng.integers(2, size=540), rng.random(540) < np.array([0.5, 0.8, 0.3, 0.6, 0.2, 0.9])[groups]
+    weights, members = 0.5 / np.bincount(labels)[labels], np.eye(6)[groups]
+    residuals = (members.T * weights) @ (np.eye(540) - (labels[:, None] == labels) / np.bincount(labels)[labels])
+    covariance = residuals @ members @ members.T @ residuals.T
+    factors = (weights @ members) ** 2 / np.diag(covariance)
+    spectrum = np.linalg.eigvals(factors[:, None] * covariance).real
+    margin = stats.t.ppf(0.975, spectrum.sum() ** 2 / np.sum(spectrum**2)) * np.sqrt(factors @ (residuals @ right) ** 2)
+    plan = design([labels], [np.arange(540)], [groups])
+    assert plan._margin(scores(plan, right)) == pytest.approx(margin)
 
 
 def test_a_few_groups_or_one_repeat_carry_no_claim():
