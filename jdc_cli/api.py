@@ -10,7 +10,7 @@ from typing import Any
 from jdc_cli.errors import InputError, JdcError
 from jdc_cli.experiment.checks import rehearse
 from jdc_cli.experiment.fingerprint import PACKAGE, code_digest
-from jdc_cli.experiment.loading import ConfigSource, Experiment, Override, folder_name, load_experiment
+from jdc_cli.experiment.loading import ConfigSource, Experiment, Override, folder_name, load_experiment, overrides_of
 from jdc_cli.experiment.plan import Plan
 from jdc_cli.experiment.plugins import load_plugins
 from jdc_cli.experiment.runner import Progress, compute
@@ -63,12 +63,12 @@ def run_experiment(
     jobs: int | None = None,
     fresh: bool = False,
     scheduler: str | None = None,
-    plugins: Iterable[str | Path] = (),
+    plugins: str | Path | Iterable[str | Path] = (),
 ) -> Results:
     """`jdc run` for one config: a path, a shipped name or a mapping. `set` maps dotted keys to values."""
     load_plugins(plugins)
-    changes = [Override(*each) for each in set.items()] if isinstance(set, Mapping) else [*map(Override.parse, set)]
-    (run,) = prepare([load_experiment(config, changes)], None if out is None else Path(out), fresh=fresh)
+    experiment = load_experiment(config, overrides_of(set))
+    (run,) = prepare([experiment], None if out is None else Path(out), fresh=fresh)
     return run.finish(jobs, scheduler)
 
 

@@ -12,6 +12,8 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from jdc_cli.errors import InputError
+
 # Each section of a config, and the package whose modules hold its settings classes.
 SECTIONS = {
     "dataset": "jdc_cli.datasets.settings",
@@ -72,6 +74,10 @@ class Kind(Settings):
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         if "kind" in vars(cls):
+            package = SECTIONS[cls.section]
+            rival = None if cls.__module__.startswith(package) else kinds_of(cls.section).get(cls.kind)
+            if rival and rival.__module__.startswith(package):
+                raise InputError(f"jdc has a {cls.section} called '{cls.kind}' already. Give yours another kind.")
             _registered[cls.section][cls.kind] = cls
 
     @classmethod

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 
 def check(config: ConfigName, changes: Changes = None) -> None:
     """Validate a config and its files, and show what a run would do."""
-    from jdc_cli.experiment.loading import Override, load_experiment
+    from jdc_cli.experiment.loading import load_experiment, overrides_of
 
-    experiment = load_experiment(config, [Override.parse(change) for change in changes or ()])
+    experiment = load_experiment(config, overrides_of(changes or ()))
 
     from jdc_cli.cli.terminal import print_pairs
     from jdc_cli.experiment.checks import rehearse

@@ -25,9 +25,9 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Run experiments, print the table and write the results."""
-    from jdc_cli.experiment.loading import Override, load_experiment
+    from jdc_cli.experiment.loading import load_experiment, overrides_of
 
-    overrides = [Override.parse(change) for change in changes or ()]
+    overrides = overrides_of(changes or ())
     _run_all([load_experiment(config, overrides) for config in configs], out, jobs, fresh, scheduler)
 
 
@@ -45,7 +45,7 @@ def sweep_snr(
     scheduler: Scheduler = None,
 ) -> None:
     """Run a sweep from flags. Bare, a quick one on synthetic signals."""
-    from jdc_cli.experiment.loading import Override, load_experiment
+    from jdc_cli.experiment.loading import Override, load_experiment, overrides_of
     from jdc_cli.formats.yaml_text import Text
 
     sources = {"dataset": dataset, "channel": channel, "noise": noise}
@@ -57,7 +57,7 @@ def sweep_snr(
         overrides.append(Override("classifiers", [Text.at(kind, "--classifier") for kind in dict.fromkeys(kinds)]))
     if overrides and not config:
         overrides.append(Override("name", "sweep"))
-    overrides += [Override.parse(change) for change in changes or ()]
+    overrides += overrides_of(changes or ())
     _run_all([load_experiment(config or "quick", overrides)], out, jobs, fresh, scheduler)
 
 

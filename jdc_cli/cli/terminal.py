@@ -84,14 +84,17 @@ class _Lines:
 
     def __init__(self, name: str, total: float, unit: str) -> None:
         self._name, self._total, self._unit, self._done = name, total, unit, 0.0
-        self._start = self._last_line = time.monotonic()
+        self._last_line = time.monotonic()
+        self._first: tuple[float, float] | None = None
         print(f"{name}: {total:,.0f} {unit} to do", file=sys.stderr)
 
     def advance(self, done: float) -> None:
         self._done += done
         now = time.monotonic()
-        if now - self._last_line > SECONDS_BETWEEN_LINES and self._done:
-            self._last_line, left = now, round((now - self._start) * (self._total / self._done - 1))
+        # The pace counts from the first piece done, whose time is mostly that of starting and compiling.
+        start, first = self._first = self._first or (now, self._done)
+        if now - self._last_line > SECONDS_BETWEEN_LINES and self._done > first:
+            self._last_line, left = now, round((now - start) * (self._total - self._done) / (self._done - first))
             state = f"{self._done:,.0f} of {self._total:,.0f} {self._unit}"
             print(f"{self._name}: {state}, {left // 60}:{left % 60:02} left", file=sys.stderr)
 

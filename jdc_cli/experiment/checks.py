@@ -10,6 +10,8 @@ MOST_BYTES_PER_CELL = 8 << 30
 
 
 def rehearse(study: Study) -> Trial:
+    if 8 * (study.config.channel.examples or 0) * prod(study.channel.shape) > MOST_BYTES_PER_CELL:
+        raise InputError(f"channel.examples: so many would fill more than {MOST_BYTES_PER_CELL >> 30} GiB. Lower it.")
     trial = Trial(study, 0, 0)
     lesson = trial.lesson
     for settings in study.config.classifiers:

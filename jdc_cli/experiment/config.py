@@ -24,7 +24,7 @@ def _snr_points(spec: Any) -> list[float]:
         if set(spec) != {"start", "stop", "step"}:
             raise ValueError("as a mapping it takes start, stop and step, and nothing else")
         spec = "{start}:{stop}:{step}".format_map(spec)
-    text = str(spec).replace("−", "-")
+    text = str(spec).replace("−", "-").replace("–", "-")
     if "," in text:
         return _snr_points(text.strip("[]").split(","))
     try:
@@ -87,8 +87,8 @@ class Config(Settings):
             domains = ("energies",) if classifier.view() == "bins" else classifier.domains
             if classifier.view() != "waveforms" and self.features.domain not in domains:
                 raise ValueError(
-                    f"classifiers: {classifier.name} works on {' or '.join(domains)}, but the features "
-                    f"{self.features.kind} are {self.features.domain}. Change the features or drop the classifier"
+                    f"classifiers: {classifier.name} works on {' or '.join(domains)}, but features: "
+                    f"{self.features.kind} gives {self.features.domain}. Change the features or drop the classifier"
                 )
         if self.snr_band_hz and self.snr_band_hz[0] >= self.snr_band_hz[1]:
             raise ValueError("snr_band_hz: give the lower edge first")

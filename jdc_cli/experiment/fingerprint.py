@@ -1,14 +1,15 @@
 """Keys under which results are stored. Whatever could change a result changes its key."""
 
+import ast
 import hashlib
 import json
 import platform
 import sys
 import sysconfig
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
-from importlib import metadata
-from inspect import ismodule
+from importlib import metadata, util
 from pathlib import Path
 from typing import Any
 
@@ -64,23 +65,44 @@ def _plugin_code(settings: Kind) -> str:
     implementation = getattr(settings, "implementation", None)
     if isinstance(implementation, str) and implementation.startswith("jdc_cli."):
         return ""
-    owner = settings.load() if implementation else type(settings)
-    file = _file_of(owner.__module__.partition(".")[0])
-    if file is None:  # As in a notebook.
-        return hashlib.sha256(cloudpickle.dumps(owner)).hexdigest()
-    beside = [file.parent] if file.name == "__init__.py" else [*file.parent.glob("*.py")]
+    owners = [type(settings), settings.load()] if implementation else [type(settings)]
+    code: set[Path] = set()
+    for owner in owners:
+        file = _file_of(owner.__module__.partition(".")[0])
+        if file is None and owner is owners[-1]:  # As in a notebook.
+            return hashlib.sha256(cloudpickle.dumps(owner)).hexdigest()
+        if file and not file.is_relative_to(PACKAGE):
+            code.update([file.parent] if file.name == "__init__.py" else file.parent.glob("*.py"))
+            code.update(_users_imports(_file_of(owner.__module__) or file, set()))
     installed = sorted(f"{each.name} {each.version}" for each in metadata.distributions())
-    return hashed(code_digest({*beside, *_users_imports(owner.__module__, set())}), installed)
+    return hashed(code_digest(code), installed)
 
 
-def _users_imports(module: str, found: set[Path]) -> set[Path]:
-    libraries = [PACKAGE, *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))]
-    file = _file_of(module)
-    if file and file not in found and not any(file.is_relative_to(folder) for folder in libraries):
-        found.add(file)
-        for value in list(vars(sys.modules[module]).values()):
-            _users_imports(value.__name__ if ismodule(value) else str(getattr(value, "__module__", "")), found)
+def _users_imports(entry: Path, found: set[Path]) -> set[Path]:
+    """This file or package and all that it imports, wherever in its source, short of installed libraries."""
+    is_library = any(entry.is_relative_to(folder) for folder in (PACKAGE, sysconfig.get_path("stdlib")))
+    if entry in found or is_library or {"site-packages", "dist-packages"} & set(entry.parts):
+        return found
+    found.add(entry)
+    for file in entry.rglob("*.py") if entry.is_dir() else [entry]:
+        with suppress(SyntaxError, ValueError):  # Not Python that can be imported.
+            for name in _imported_names(ast.parse(file.read_bytes())):
+                spec = util.find_spec(name)
+                places = spec and (spec.submodule_search_locations or (spec.has_location and [spec.origin]))
+                for place in places or ():
+                    _users_imports(Path(str(place)), found)
     return found
+
+
+def _imported_names(source: ast.Module) -> set[str]:
+    """The top-level ones. A relative import stays within a package, which counts whole."""
+    names = []
+    for node in ast.walk(source):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.append(node.module)
+    return {name.partition(".")[0] for name in names} - {"__main__"}
 
 
 def _file_of(module: str) -> Path | None:

@@ -82,7 +82,7 @@ def _estimates(trial: Trial, snr_db: float | None) -> dict[str, dict[str, Any]]:
     found: dict[str, dict[str, Any]] = {}
     for settings in [] if trial.study.dataset.test_is_received else trial.study.config.classifiers:
         with suppress(Exception):  # Its cells report the failure.
-            if hasattr(settings.build(), "estimates"):
+            if hasattr(settings.load(), "estimates"):
                 guess = trial.fitted(settings, snr_db).estimates(next(trial.received(settings.view(), snr_db))[1][:1])
                 found[settings.name] = {
                     "signal": trial.test.read(slice(1))[0],

@@ -1,8 +1,9 @@
 """Finding a config, and applying `extends`, overrides and `vary` to it."""
 
 import hashlib
+import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 import jdc_cli
 from jdc_cli.errors import InputError, suggest
 from jdc_cli.experiment.config import Config
-from jdc_cli.experiment.validation import typed_config
+from jdc_cli.experiment.validation import listed_classifiers, typed_config
 from jdc_cli.formats.yaml_text import Text, parse_yaml, read_yaml
 from jdc_cli.kinds import kinds_of, locate
 
@@ -34,6 +35,13 @@ class Override(NamedTuple):
             raise InputError(f"--set {assignment}: give KEY=VALUE, such as dataset.train=400.")
         place = f"--set {key}"
         return cls(Text.at(key.strip(), place), parse_yaml(value, place))
+
+
+def overrides_of(changes: Mapping[str, Any] | Iterable[str]) -> list[Override]:
+    """From dotted keys and their values, or from one or more texts of KEY=VALUE."""
+    if isinstance(changes, Mapping):
+        return [Override(*each) for each in changes.items()]
+    return [*map(Override.parse, [changes] if isinstance(changes, str) else changes)]
 
 
 class Variant(NamedTuple):
@@ -78,12 +86,15 @@ def _find(name: str | Path, folder: Path = Path(), *, other_than: Path | None = 
 
 def load_experiment(source: ConfigSource, overrides: Sequence[Override] = ()) -> Experiment:
     if isinstance(source, Mapping):
-        where, raw = "config", {"name": "experiment"} | _inherited(dict(source), [])
+        where, raw = "config", {"name": "experiment"} | _inherited(_plain(source), [])
     else:
         found = _find(source)
         where, raw = str(found.path), {"name": found.path.stem} | _read(*found, [])
-    for override in overrides:
-        raw = _assigned(raw, *override)
+    overrides = [Override(key, _plain(value)) for key, value in overrides]
+    for key, value in overrides:
+        if key == "extends":
+            raise InputError("--set extends: belongs in a config file. Name the config to run instead.")
+        raw = _assigned(raw, key, value)
     vary = _varied_keys(raw, where)
     base = {key: value for key, value in raw.items() if key != "vary"}
     variants = []
@@ -98,7 +109,18 @@ def load_experiment(source: ConfigSource, overrides: Sequence[Override] = ()) ->
         raise InputError(f"{where}: name: '{name}' cannot name a folder. Leave out slashes, colons and a leading dot.")
     # Defaults can follow a varied key, so with `vary` they stay unspoken.
     resolved = _portable("", base | {"vary": vary}) if vary else variants[0].config.as_config()
-    return Experiment(name, folder_name(name, overrides), variants, resolved)
+    # Run again, it must land in this run's folder, not in that of the unchanged config.
+    folder = folder_name(name, overrides)
+    return Experiment(name, folder, variants, resolved | {"name": folder})
+
+
+def _plain(value: Any) -> Any:
+    """What a Python program gives, as YAML would: tuples, ranges and NumPy's arrays are lists."""
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _read(path: Path, folder: Path, children: list[Path]) -> dict[str, Any]:
@@ -127,15 +149,8 @@ def _assigned(raw: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
     place = getattr(key, "place", "config")
     first, _, rest = (Text.at(part, place) for part in str(key).partition("."))
     current = raw.get(first)
-    if rest and first == "classifiers" and isinstance(current, list):
-        label, _, rest = (Text.at(part, place) for part in rest.partition("."))
-        entries = [_as_mapping(each) for each in current]
-        labels = [str(each.get("label") or each.get("kind")) for each in entries]
-        if label not in labels or not rest:
-            raise InputError(f"{place}: give classifiers.LABEL.KEY, with one of these labels: {', '.join(labels)}.")
-        value = [
-            _assigned(each, rest, value) if name == label else each for name, each in zip(labels, entries, strict=True)
-        ]
+    if rest and first == "classifiers":
+        value = _with_classifier_key(listed_classifiers(raw, place), rest, value)
     elif rest and first == "vary":
         value = _as_mapping(current) | {rest: value}
     elif rest and rest != "kind":
@@ -145,6 +160,17 @@ def _assigned(raw: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
     elif rest:
         value = {"kind": value}
     return {name: each for name, each in (raw | {first: value}).items() if each is not None or name != first}
+
+
+def _with_classifier_key(classifiers: list[Any], key: Text, value: Any) -> list[dict[str, Any]]:
+    """`key` starts with a label, which may hold dots itself."""
+    entries = [_as_mapping(each) for each in classifiers]
+    labels = [str(each.get("label") or each.get("kind")) for each in entries]
+    label = max((each for each in labels if key.startswith(f"{each}.")), key=len, default=None)
+    if label is None:
+        raise InputError(f"{key.place}: give classifiers.LABEL.KEY, with one of these labels: {', '.join(labels)}.")
+    own = Text.at(key.removeprefix(f"{label}."), key.place)
+    return [_assigned(each, own, value) if name == label else each for name, each in zip(labels, entries, strict=True)]
 
 
 def _merged(section: dict[str, Any], change: Any) -> Any:
@@ -164,7 +190,7 @@ def _varied_keys(raw: dict[str, Any], where: str) -> dict[str, list[Any]]:
     if isinstance(ranges := _as_mapping(raw.get("channel")).get("range_m"), list) and ranges:
         vary = vary | {"channel.range_m": ranges}
     for key, values in vary.items():
-        if str(key).partition(".")[0] in ("name", "vary", "extends", "metric", "snr_db"):
+        if str(key).partition(".")[0] in ("name", "vary", "extends", "metric", "snr_db", "usable_accuracy"):
             raise InputError(f"{where}: vary: '{key}' cannot be varied.")
         if len(set(map(_shown, values))) < len(values):
             raise InputError(f"{where}: vary: '{key}' lists a value twice. Keep one.")
@@ -185,10 +211,12 @@ def folder_name(name: str, overrides: Sequence[Override]) -> str:
     """The name and the changes. Where they do not fit a folder's name as they are, a hash keeps them apart."""
     changes = [f"{key}={_shown(value)}".replace(", ", ",") for key, value in overrides if key != "name"]
     suffix = "".join(f"_{change}" for change in changes)
-    brief = re.sub(r"[^\w.,=+-]+", "-", re.sub(r"(?<==)[^=]*[/\\](?=[^/\\_])", "", suffix.replace(":", "..")))
+    brief = re.sub(r"(?<==)[\w-]+ path=", "", suffix.replace(":", ".."))
+    brief = re.sub(r"[^\w.,=+-]+", "-", re.sub(r"(?<==)[^=]*[/\\](?=[^/\\_])", "", brief))
     if brief == suffix.replace(":", "..") and len(f"{name}{brief}".encode()) <= LONGEST_FOLDER_NAME:
         return name + brief
-    return f"{(name + brief)[:60]}_{hashlib.sha256(suffix.encode()).hexdigest()[:6]}"
+    start = f"{name}{brief}".encode()[: LONGEST_FOLDER_NAME - 7].decode(errors="ignore")
+    return f"{start}_{hashlib.sha256(os.fsencode(name + suffix)).hexdigest()[:6]}"
 
 
 def _portable(key: str, value: Any) -> Any:

@@ -120,4 +120,4 @@ class Record(BaseModel):
     @property
     def failures(self) -> list[str]:
         failed = (entry for sweep in self.sweeps for entry in sweep.entries if entry.failure)
-        return list(dict.fromkeys(f"{entry.label} failed: {entry.failure}" for entry in failed))
+        return list(dict.fromkeys(f"{entry.label} failed: {str(entry.failure).rstrip(':. ')}." for entry in failed))

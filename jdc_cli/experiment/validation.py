@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from jdc_cli.datasets.settings import DatasetSettings
 from jdc_cli.errors import InputError, suggest
 from jdc_cli.experiment.config import DEFAULT_CLASSIFIERS, Config
+from jdc_cli.formats.yaml_text import Text
 from jdc_cli.kinds import Kind, Settings, kinds_of
 
 Model = TypeVar("Model", bound=Settings)
@@ -20,32 +20,41 @@ LOADER_KEYS = {
 
 def typed_config(raw: dict[str, Any], source: str) -> Config:
     _refuse_unknown_keys(raw, [*Config.model_fields, *LOADER_KEYS], "", source)
-    for section in ("dataset", "channel"):
-        if section not in raw:
-            raise InputError(f"{source}: '{section}' is missing. Choose from: {', '.join(kinds_of(section))}.")
-    dataset = typed_kind("dataset", raw["dataset"], source)
-    assert isinstance(dataset, DatasetSettings)
-    features = raw.get("features", dataset.default_features())
-    if isinstance(features, dict) and "kind" not in features:
-        features = _with_default_features(features, dataset.default_features())
-    features = typed_kind("features", features, source)
-    noise, classifiers = raw.get("noise", {}), raw.get("classifiers", _default_classifiers(features))
+    noise = raw.get("noise", {})
     sections = {
-        "dataset": dataset,
-        "channel": typed_kind("channel", raw["channel"], source),
-        "features": features,
+        "dataset": _required("dataset", raw, source),
+        "channel": _required("channel", raw, source),
+        "features": _features(raw, source),
         "noise": typed_kind("noise", {"kind": "white"} | noise if isinstance(noise, dict) else noise, source),
-        "classifiers": [
-            typed_kind("classifier", each, source)
-            for each in (classifiers if isinstance(classifiers, list) else [classifiers])
-        ],
+        "classifiers": [typed_kind("classifier", each, source) for each in listed_classifiers(raw, source)],
     }
     return _validated(Config, raw | sections, "", source)
 
 
-def _default_classifiers(features: Any) -> list[str]:
-    kinds: dict[str, Any] = kinds_of("classifier")
-    return [kind for kind in DEFAULT_CLASSIFIERS if features.domain in kinds[kind].domains]
+def listed_classifiers(raw: dict[str, Any], source: str) -> list[Any]:
+    """Still untyped: a list, one alone, kinds with commas between them, or else the defaults."""
+    given = raw.get("classifiers")
+    if given is None:
+        kinds: dict[str, Any] = kinds_of("classifier")
+        domain = _features(raw, source).domain
+        return [kind for kind in DEFAULT_CLASSIFIERS if domain in kinds[kind].domains]
+    if isinstance(given, str):
+        return [Text.at(kind.strip(), _place(given, source)) for kind in given.split(",")]
+    return given if isinstance(given, list) else [given]
+
+
+def _required(section: str, raw: dict[str, Any], source: str) -> Any:
+    if section not in raw:
+        raise InputError(f"{source}: '{section}' is missing. Choose from: {', '.join(kinds_of(section))}.")
+    return typed_kind(section, raw[section], source)
+
+
+def _features(raw: dict[str, Any], source: str) -> Any:
+    default = _required("dataset", raw, source).default_features()
+    features = raw.get("features", default)
+    if isinstance(features, dict) and "kind" not in features:
+        features = _with_default_features(features, default)
+    return typed_kind("features", features, source)
 
 
 def _with_default_features(given: dict[str, Any], default: dict[str, Any]) -> dict[str, Any]:
@@ -64,7 +73,9 @@ def typed_kind(section: str, raw: Any, source: str) -> Kind:
             f"Choose from: {', '.join(kinds)}."
         )
     if kind not in kinds:
-        raise InputError(f"{_place(kind, source)}: {section}: unknown kind '{kind}'. {suggest(kind, kinds)}")
+        reader = next((each for each in ("recordings", "files") if each in kinds and {*"/\\."} & {*kind}), None)
+        remedy = f"For your own files, give {{kind: {reader}, path: {kind}}}." if reader else suggest(kind, kinds)
+        raise InputError(f"{_place(kind, source)}: {section}: unknown kind '{kind}'. {remedy}")
     prefix = f"{kind if section == 'classifier' else section}."
     given = {key: value for key, value in settings.items() if key != "kind" and value is not None}
     _refuse_unknown_keys(given, ["kind", *kinds[kind].model_fields], prefix, source)
@@ -75,7 +86,14 @@ def _refuse_unknown_keys(raw: dict[str, Any], known: list[str], prefix: str, sou
     for key in raw:
         if key not in known:
             remedy = "Put a space after the colon." if ":" in str(key) else suggest(str(key), known)
+            if not prefix and (homes := _sections_with(key)):
+                remedy = f"It belongs to a section: indent it under {homes[0]}, or write {homes[0]}.{key}."
             raise InputError(f"{_place(key, source)}: unknown key '{prefix}{key}'. {remedy}")
+
+
+def _sections_with(key: str) -> list[str]:
+    sections = ("dataset", "channel", "features", "noise")
+    return [each for each in sections if any(key in ("kind", *kind.model_fields) for kind in kinds_of(each).values())]
 
 
 def _validated(model: type[Model], raw: dict[str, Any], prefix: str, source: str) -> Model:

@@ -18,6 +18,13 @@ MOST_VALUES = 100_000
 _WORDS = {"true": True, "false": False, "none": None}
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,30})")
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?")
+_REMEDIES = {
+    r"'\t'": "Indent with spaces, not tabs.",
+    "'`'": "Remove the lines of backticks.",
+    "escape": "Write a path with forward slashes, or in single quotes.",
+    "simple key": "Write 'key: value', with a space after the colon.",
+    "mapping values": "Check the indentation, and quote text that holds ': '.",
+}
 
 
 class Text(str):
@@ -72,6 +79,12 @@ def yaml_line(value: Any) -> str:
     return yaml.safe_dump([value], sort_keys=False, allow_unicode=True, default_flow_style=True, width=1 << 20)[1:-2]
 
 
+def _remedy(cause: str, mark: Any) -> str:
+    if "\xa0" in (getattr(mark, "buffer", None) or ""):
+        return " The file has no-break spaces, as from a web page. Type plain ones."
+    return next((f" {remedy}" for sign, remedy in _REMEDIES.items() if sign in cause), "")
+
+
 class _Reader:
     def __init__(self, source: str, folder: Path, *, numbered: bool) -> None:
         self._source, self._folder, self._numbered, self._values = source, folder, numbered, 0
@@ -80,9 +93,11 @@ class _Reader:
         try:
             root = yaml.compose(data, yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
-            hint = " Indent with spaces, not tabs." if "\\t" in str(error.problem) else ""
             cause = ", ".join(filter(None, [error.context, error.problem]))
-            raise InputError(f"{self._place(error.problem_mark)}: is not valid YAML: {cause}.{hint}") from error
+            # What was left open is noticed lines later.
+            mark = error.context_mark if re.search("simple key|flow|quoted", cause) else None
+            place = self._place(mark or error.problem_mark)
+            raise InputError(f"{place}: is not valid YAML: {cause}.{_remedy(cause, error.problem_mark)}") from error
         except (yaml.YAMLError, ValueError, OverflowError) as error:
             raise InputError(f"{self._source}: is not plain text. Save it as UTF-8.") from error
         except RecursionError:

@@ -63,8 +63,9 @@ def _draw(axes: Axes, panel: Panel, look_of: dict[str, Look], characters: int) -
         look, points = look_of[curve.label], [curve.points.get(panel.places[at]) for at in order]
         value, low, high = 100 * np.array([point.estimate if point else [np.nan] * 3 for point in points]).T
         if joined:
-            axes.fill_between(x[order], low, high, color=look.color, alpha=0.1, linewidth=0)
-            axes.plot(x[order], value, **look._asdict())
+            drawn, alpha = np.isfinite(value) | (not panel.is_overlay), min(0.1, 0.5 / len(panel.curves))
+            axes.fill_between(x[order][drawn], low[drawn], high[drawn], color=look.color, alpha=alpha, linewidth=0)
+            axes.plot(x[order][drawn], value[drawn], **look._asdict())
         else:
             beside = x + 0.7 * ((index + 0.5) / len(panel.curves) - 0.5)
             errors = np.abs([value - low, high - value])

@@ -33,7 +33,7 @@ def report_files(
     from jdc_cli.report.style import WIDTH_IN, rendered
 
     with accuracy_plot(summary.panels, summary.heading, summary.metric, width_in or WIDTH_IN) as picture:
-        plots = {f"{PLOT}.{extension}": rendered(picture, extension) for extension in {*PLOT_FORMATS, *formats}}
+        plots = {f"{PLOT}.{each}": rendered(picture, each) for each in dict.fromkeys([*PLOT_FORMATS, *formats])}
     texts = {
         f"{name}.csv": csv_text(columns, (list(row.values()) for row in rows))
         for name, (columns, rows) in tables.items()

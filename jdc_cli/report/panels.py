@@ -44,6 +44,8 @@ class Panel:
     chance: float
     snrs_db: list[float] = field(default_factory=list)
     """What results at each place, where the axis is not the SNR but decides it."""
+    is_overlay: bool = False
+    """Its runs need not share their places, so a curve passes over those that it lacks."""
 
     @property
     def positions(self) -> list[float] | None:
@@ -71,7 +73,7 @@ def overlaid(runs: dict[str, list[Panel]]) -> list[Panel]:
     merged: dict[str, Panel] = {}
     for run, panels in runs.items():
         for panel in panels:
-            whole = merged.setdefault(panel.axis, Panel("", panel.key, panel.axis, [], [], panel.chance))
+            whole = merged.setdefault(panel.axis, Panel("", panel.key, panel.axis, [], [], panel.chance, [], True))
             whole.places = list(dict.fromkeys(whole.places + panel.places))
             whole.chance = whole.chance if whole.chance == panel.chance else float("nan")
             for curve in panel.curves:

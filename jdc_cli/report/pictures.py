@@ -1,19 +1,16 @@
-"""The report's pictures of mistakes, signals, channels and features."""
+"""The report's pictures of signals, channels and features."""
 
 from collections.abc import Iterator
 from math import ceil
-from textwrap import shorten
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from jdc_cli.experiment.record import Gallery
-from jdc_cli.report.analysis import Analysis
 from jdc_cli.report.style import BLUE, COLOURS, GREY, MARKERS, RED, SPECTROGRAM_COLOURS, WIDTH_IN, figure, rendered
 
 PAGE_DPI = 130
-MOST_ANNOTATED_CLASSES, MOST_NAMED_CLASSES = 10, 30
 
 
 class Picture(NamedTuple):
@@ -22,24 +19,21 @@ class Picture(NamedTuple):
     png: bytes
 
 
-def pictures_of(analysis: Analysis, gallery: Gallery | None, marks: str) -> Iterator[Picture]:
-    """Of the first variant, at the middle of its SNRs."""
-    at = len(analysis.at_snr) // 2
-    setting = ", ".join([*(f"{k} = {v}" for k, v in analysis.sweep.values.items()), f"SNR {analysis.snrs_db[at]:g} dB"])
-    drawings: list[tuple[str, str, Any, tuple[Any, ...]]] = []
-    if analysis.complete(at):
-        caption = f"Percent of each true class, over all repeats, at {setting}."
-        drawings.append(("Confusions", caption, _confusions, (analysis, at)))
-    if gallery:
-        caption = f"One signal of each class, clean and as received at {setting}."
-        drawings.append(("The signals", caption, _signals, (gallery,)))
-        drawings.append(("The channels", "Example responses of the first repeat.", _responses, (gallery,)))
-        if gallery.feature_names:
-            caption = f"Clean training features against received test features, at {setting}."
-            drawings.append(("The feature shift", caption, _features, (gallery, analysis.sweep.classes)))
-        for label, arrays in gallery.estimates.items():
-            caption = f"The first test signal and its channel, at {setting}."
-            drawings.append((f"What {label} recovers", caption, _estimates, (arrays,)))
+def pictures_of(gallery: Gallery, classes: list[str], setting: str, marks: str) -> Iterator[Picture]:
+    def some(count: int) -> str:
+        return "each class" if count >= len(classes) else f"{count} of the {len(classes)} classes"
+
+    caption = f"One signal of {some(len(gallery.classes))}, clean and as received at {setting}."
+    drawings: list[tuple[str, str, Any, tuple[Any, ...]]] = [
+        ("The signals", caption, _signals, (gallery,)),
+        ("The channels", "Example responses of the first repeat.", _responses, (gallery,)),
+    ]
+    if gallery.feature_names:
+        caption = f"Clean training features against received test features of {some(len(COLOURS))}, at {setting}."
+        drawings.append(("The feature shift", caption, _features, (gallery, classes)))
+    for label, arrays in gallery.estimates.items():
+        caption = f"The first test signal and its channel, at {setting}."
+        drawings.append((f"What {label} recovers", caption, _estimates, (arrays,)))
     for title, caption, draw, arguments in drawings:
         with figure() as picture:
             draw(picture, *arguments)
@@ -49,35 +43,15 @@ def pictures_of(analysis: Analysis, gallery: Gallery | None, marks: str) -> Iter
 
 
 def _name(text: str) -> str:
-    return text if len(text) <= 22 else f"{text[:21]}…"
-
-
-def _confusions(picture: Figure, analysis: Analysis, at: int) -> None:
-    entries, names = analysis.complete(at), [*map(_name, analysis.sweep.classes)]
-    columns = 4 if len(names) <= 3 else 3 if len(names) <= 6 else 2
-    rows = ceil(len(entries) / columns)
-    picture.set_size_inches(WIDTH_IN, rows * 0.85 * WIDTH_IN / columns + 0.9)
-    for index, entry in enumerate(entries):
-        axes, counts = picture.add_subplot(rows, columns, index + 1), analysis.confusion(entry, at)
-        shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        axes.imshow(shares, cmap="Blues", vmin=0, vmax=100)
-        axes.set_title(shorten(entry.label, 120 // columns, placeholder="…"), fontsize=8)
-        ticks = range(len(names) if len(names) <= MOST_NAMED_CLASSES else 0)
-        axes.set_yticks(ticks, names[: len(ticks)] if index % columns == 0 else [], fontsize=7)
-        axes.set_xticks(ticks, names[: len(ticks)] if index + columns >= len(entries) else [], fontsize=7, rotation=90)
-        if len(names) <= MOST_ANNOTATED_CLASSES:
-            for (row, column), share in np.ndenumerate(shares):
-                colour = "white" if share > 60 else "black"
-                axes.text(column, row, f"{share:.0f}", ha="center", va="center", fontsize=7, color=colour)
-    picture.supxlabel("Predicted class", fontsize=8.5)
-    picture.supylabel("True class", fontsize=8.5)
+    """Long names tend to differ at their ends."""
+    return text if len(text) <= 22 else f"{text[:11]}…{text[-10:]}"
 
 
 def _signals(picture: Figure, gallery: Gallery) -> None:
     grid = picture.subplots(2, len(gallery.classes), squeeze=False, sharex="row", sharey="row")
     for row, side, signals in zip(grid, ("clean", "received"), (gallery.clean, gallery.received), strict=True):
         for axes, name, signal in zip(row, gallery.classes, signals, strict=True):
-            axes.set_title(f"{_name(name)}, {side}", fontsize=8)
+            axes.set_title(f"{_name(name)}\n{side}", fontsize=8)
             if gallery.rate_hz:
                 extent = (0, gallery.duration_s, 0, gallery.rate_hz / 2)
                 style = {"cmap": SPECTROGRAM_COLOURS, "vmin": -60, "vmax": 0}
@@ -143,7 +117,7 @@ def _features(picture: Figure, gallery: Gallery, classes: list[str]) -> None:
             )
             axes.set(xlabel="Band (Hz)", ylabel="Median and quartiles (dB)")
         axes.set_title(side)
-    picture.legend(handles, [*map(_name, shown)], loc="outside lower center", ncols=min(len(shown), 5), markerscale=2)
+    picture.legend(handles, [*map(_name, shown)], loc="outside lower center", ncols=min(len(shown), 4), markerscale=2)
 
 
 def _estimates(picture: Figure, arrays: dict[str, Any]) -> None:

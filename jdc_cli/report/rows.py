@@ -25,11 +25,12 @@ def tables_of(summary: Summary) -> dict[str, Table]:
     extra = [*keys, *(["run"] if len(summary.records) > 1 else [])]
     tables = {}
     for name, (own, rows_of) in _TABLES.items():
-        columns, rows = [*own.split(","), *extra, "synthetic"], []
+        added = [key for key in extra if key not in own.split(",")]
+        columns, rows = [*own.split(","), *added, "synthetic"], []
         for run, analyses in summary.analyses.items():
             for analysis in analyses:
                 context = analysis.sweep.values | {"run": run}
-                tail = [*map(context.get, extra), " ".join(analysis.sweep.synthetic) or "no"]
+                tail = [*map(context.get, added), " ".join(analysis.sweep.synthetic) or "no"]
                 rows += [dict(zip(columns, [*map(_rounded, row), *tail], strict=True)) for row in rows_of(analysis)]
         tables[name] = Table(columns, rows)
     return tables

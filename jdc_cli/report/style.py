@@ -103,6 +103,9 @@ def rendered(picture: Figure, extension: str = "png", dpi: int | None = None) ->
     """Without dates or the library's name, so that the same results give the same bytes."""
     blank: dict[str, Any] = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
     data = io.BytesIO()
+    for axes in picture.axes:
+        # PostScript has no transparency, and an opaque band would hide its own curve. Lines stay vectors.
+        axes.set_rasterization_zorder(1.5 if extension == "eps" else None)
     picture.savefig(data, format=extension, dpi=dpi, **({"metadata": blank[extension]} if extension in blank else {}))
     return data.getvalue()
 

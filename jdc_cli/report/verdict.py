@@ -7,6 +7,8 @@ from jdc_cli.formats.text import counted
 from jdc_cli.report.analysis import Analysis
 from jdc_cli.report.panels import RANGE_KEY, Curve, Panel
 
+FEW_REPEATS = 5
+
 
 def verdict(analyses: Sequence[Analysis], panels: Sequence[Panel], metric: str, usable: float) -> list[str]:
     sentences = _single(analyses[0], panels[0], metric, usable) if len(analyses) == 1 else _varied(analyses)
@@ -27,7 +29,7 @@ def _single(analysis: Analysis, panel: Panel, metric: str, usable: float) -> lis
         return ["No classifier has results at every SNR."]
     best, *others = standing.ranked
     value, low, high = standing.estimates[best]
-    scope = "averaged over the SNRs" if len(panel.places) > 1 else f"at {panel.places[0]} dB"
+    scope = "averaged over the SNRs" if len(panel.places) > 1 else f"at {analysis.snrs_db[0]:g} dB"
     score = f"{value:.1%} {metric} {scope} (95% interval {low:.1%} to {high:.1%})"
     sentences = [f"{best} scores highest: {score}." if others else f"{best} scores {score}."]
     tied, behind = standing.leaders[1:], len(standing.ranked) - len(standing.leaders)
@@ -39,6 +41,8 @@ def _single(analysis: Analysis, panel: Panel, metric: str, usable: float) -> lis
         sentences.append(
             "This sample cannot tell it from the rest." if tied else "Its lead over the rest is significant."
         )
+    if tied and 1 < analysis.design.repeats < FEW_REPEATS:
+        sentences.append(f"With {analysis.design.repeats} repeats even a wide gap can count as a tie: raise repeats.")
     if len(panel.places) > 1:
         points = next(curve for curve in panel.curves if curve.label == best).points
         poor = [at for at, place in enumerate(panel.places) if points[place].estimate.value < usable]

@@ -69,6 +69,8 @@ def test_several_configs_get_a_folder_each(jdc):
         (["run", "hard", "--set", "dataset.trian=3"], "Did you mean 'train'?"),
         (["run", "hard", "--set", "channel=blur"], "acts on images"),
         (["run", "hard", "--plugin", "missing.py"], "is not a Python file"),
+        (["run", "hard", "--set", "channel.examples=1000000000"], "more than 8 GiB"),
+        (["run", "hard", "--set", "extends=easy"], "belongs in a config file"),
         (["run", "hard", "hard"], "would both write to"),
         (["sweep-snr", "--dataset", "calls/2024"], "neither a kind nor a file"),
         (["sweep-snr", "--snr", "-10:10"], "start:stop:step"),

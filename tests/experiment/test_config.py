@@ -72,6 +72,13 @@ def test_a_config_saved_on_windows_is_the_same_config(load, encoding):
         (f"{BASE}extends: mine.yml", "neither a file nor a shipped config"),
         (f"{BASE}vary: &loop {{a: *loop}}", "alias refers to itself"),
         (f"{BASE}vary: {{seed: {list(range(40))}, repeats: {list(range(1, 40))}}}", "more than 1,000 combinations"),
+        (f"{BASE}seed:1\n\nrepeats: 2", "line 3: .* a space after the colon"),
+        (f"{BASE}snr_db: [0, 5\nrepeats: 2", "line 3: is not valid YAML"),
+        (f"{BASE}seed:\xa01\nrepeats: 2", "no-break spaces"),
+        (BASE + r'name: "C:\Users\me"', "forward slashes"),
+        ("dataset: calls/2024\nchannel: none", "give {kind: recordings, path: calls/2024}"),
+        (f"{BASE}examples: 5", "indent it under channel"),
+        (f"{BASE}vary: {{usable_accuracy: [0.5, 0.9]}}", "cannot be varied"),
         ("dataset: narrowband", "'channel' is missing"),
         ("", "is not a config"),
         ("[" * 5000, "nested more than"),
@@ -102,6 +109,20 @@ def test_a_path_on_the_command_line_starts_from_the_working_folder(load):
     assert config_of(load(BASE, "channel={kind: files, path: irs}")).channel.path == Path("irs").resolve()
 
 
+@pytest.mark.parametrize(
+    ("line", "label"),
+    [
+        ("", "joint-qda"),
+        ("classifiers: norm-qda, joint-qda", "joint-qda"),
+        ("classifiers: [{kind: norm-qda, label: v1}, {kind: joint-qda, label: v1.5}]", "v1.5"),
+    ],
+)
+def test_a_classifiers_key_can_be_set_however_it_was_listed(load, line, label):
+    before, after = (config_of(load(BASE + line, *each)) for each in ([], [f"classifiers.{label}.priors=empirical"]))
+    changed = [new.name for old, new in zip(before.classifiers, after.classifiers, strict=True) if old != new]
+    assert changed == [label]
+
+
 def test_vary_crosses_its_keys(load):
     variants = load(f"{BASE}vary: {{channel.examples: [5, 20], dataset.difficulty: [easy, hard]}}").variants
     settings = [(each.config.channel.examples, each.config.dataset.difficulty) for each in variants]
@@ -120,6 +141,8 @@ def test_each_change_by_flags_gets_a_folder_of_its_own(load):
     assert names[:2] == ["mine", "mine_seed=1"]
     assert len(set(names)) == len(names)
     assert not any("/" in name for name in names)
+    assert names[3].startswith("mine_channel=x_")
+    assert [load(yaml_text(load(BASE, *each).resolved)).folder_name for each in changes] == names
 
 
 @pytest.mark.parametrize("name", shipped_configs())

@@ -2,7 +2,9 @@
 
 import errno
 import os
+import re
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,8 +15,14 @@ import psutil
 import pytest
 
 from jdc_cli import run_experiment
-from jdc_cli.formats.yaml_text import yaml_text
 
+CONFIG = """
+repeats: 8
+dataset: {kind: gaussian-signals, train: 20, test: 30}
+channel: {kind: laplacian, examples: 6}
+snr_db: [0, 10]
+classifiers: [obedient, joint-qda]
+"""
 # It answers like deconv-qda, and obeys files that a test leaves in the working folder.
 PLUGIN = """
 import os, time
@@ -30,7 +38,7 @@ class Obedient:
         self.deadly = deadly
 
     def fit(self, X, y, *, channels, noise_power):
-        if self.deadly:
+        if self.deadly and noise_power < 1e-9:
             os._exit(1)
         try:
             (HOME / "die-once").unlink()
@@ -44,13 +52,19 @@ class Obedient:
 """
 
 
-@pytest.fixture
-def home(tmp_path, small):
+@pytest.fixture(scope="module")
+def calm(tmp_path_factory):
     """A folder with the config and the plug-in, and in `calm` the results of an undisturbed run."""
-    (tmp_path / "obedient.py").write_text(PLUGIN)
-    (tmp_path / "small.yaml").write_text(yaml_text(small | {"repeats": 8, "classifiers": ["obedient", "joint-qda"]}))
-    rerun(tmp_path, "calm")
-    return tmp_path
+    folder = tmp_path_factory.mktemp("calm")
+    (folder / "obedient.py").write_text(PLUGIN)
+    (folder / "small.yaml").write_text(CONFIG)
+    rerun(folder, "calm")
+    return folder
+
+
+@pytest.fixture
+def home(tmp_path, calm):
+    return shutil.copytree(calm, tmp_path, dirs_exist_ok=True)
 
 
 def rerun(home, out="out", **options):
@@ -120,11 +134,13 @@ def test_a_dead_worker_is_replaced(home):
 
 
 def test_a_classifier_that_kills_its_workers_fails_alone(home):
-    process = start(home, "--jobs", "2", "--set", "classifiers.obedient.deadly=true", "--set", "repeats=1")
+    changes = ["classifiers.obedient.deadly=true", "repeats=1", "snr_db=0,200"]
+    process = start(home, "--jobs", "2", *(f"--set={change}" for change in changes))
     stdout, stderr = process.communicate()
     assert process.returncode == 1
     assert "obedient failed: its worker died twice" in stderr
     assert "joint-qda scores" in stdout
+    assert re.search(r"obedient +[\d.]+\*? +n/a", stdout)
 
 
 def test_two_runs_share_a_folder(home):
@@ -135,7 +151,7 @@ def test_two_runs_share_a_folder(home):
 
 
 def test_a_full_disk_leaves_earlier_results_whole(home, jdc, monkeypatch):
-    rerun(home)
+    (home / "calm").rename(home / "out")
     before, write_bytes = {path: path.read_bytes() for path in home.glob("out/[a-z]*")}, Path.write_bytes
 
     def fill_up(path, data):

@@ -1,12 +1,13 @@
 """The store, determinism and plug-ins, through the Python interface."""
 
+import csv
 import json
 
 import numpy as np
 import pytest
 import soundfile
 
-from jdc_cli import InputError, JdcError, run_experiment
+from jdc_cli import InputError, JdcError, register_classifier, run_experiment
 from jdc_cli.experiment import fingerprint
 
 PLUGIN = """
@@ -89,6 +90,65 @@ def test_an_edited_plugin_is_computed_again_and_the_rest_is_not(run, tmp_path):
     assert recalls == [[1, 0], [0, 1]]
 
 
+@pytest.mark.parametrize("package", ["with_init", "without_init"])
+def test_an_edit_to_what_a_plugin_imports_is_computed_again(run, tmp_path, package):
+    """From a sub-folder, and edited while this process lives."""
+    (tmp_path / package).mkdir()
+    if package == "with_init":
+        (tmp_path / package / "__init__.py").touch()
+    source = PLUGIN.format(answer="choice.ANSWER").replace(
+        "import numpy", f"from {package} import choice\nimport numpy"
+    )
+    (tmp_path / "mine.py").write_text(source)
+    for text, recalls in (("ANSWER = 0", [1, 0]), ("ANSWER = -1", [0, 1])):
+        (tmp_path / package / "choice.py").write_text(text)
+        results = run({"classifiers": ["always"]}, plugins=tmp_path / "mine.py")
+        assert [row["recall"] for row in results.per_class[:2]] == recalls
+
+
+def test_a_plugins_constructor_gets_the_runners_values_and_keeps_its_own_defaults(run, tmp_path):
+    @register_classifier("particular")
+    class Particular:
+        def __init__(self, rate_hz, reduce=np.mean, shape=(1, 2), name="n", kind="k", load=3, depth=3):
+            self.chosen_ = {
+                "nyquist": rate_hz / 2,
+                "own": repr((reduce([1, 3]).item(), shape, name, kind, load, depth)),
+            }
+
+        def fit(self, X, y, *, channels, noise_power):
+            self.answer = y[0]
+
+        def predict(self, X):
+            return [self.answer] * len(X)
+
+    first = run({"classifiers": [{"kind": "particular"}]}, set="classifiers.particular.depth=None")
+    assert json.loads(first.trials[0]["chosen"]) == {"nyquist": 2000, "own": "(2.0, (1, 2), 'n', 'k', 3, None)"}
+    assert run_experiment(first.folder / "config.yaml", out=first.folder).computed == 0
+
+
+@pytest.mark.parametrize(
+    ("typed", "mistyped", "message"),
+    [
+        ('("always")', "", "needs a kind"),
+        ('"always"', '"joint-qda"', "called 'joint-qda' already"),
+        ('"always"', '"always", view="waveform"', "Did you mean 'waveforms'"),
+        (", *, channels, noise_power", "", r"needs fit\(self, X, y, \*, channels"),
+    ],
+)
+def test_a_plugin_that_cannot_work_is_refused_as_it_loads(run, tmp_path, typed, mistyped, message):
+    (tmp_path / "mine.py").write_text(PLUGIN.format(answer=0).replace(typed, mistyped))
+    with pytest.raises(InputError, match=message):
+        run(plugins=tmp_path / "mine.py")
+
+
+def test_numpy_values_and_tuples_mean_what_lists_do(run):
+    vary = {"channel.examples": list(np.arange(5, 7)), "repeats": range(2, 3)}
+    results = run({"vary": vary}, set={"snr_db": np.arange(0, 11, 10), "classifiers": ("joint-qda",)})
+    with (results.folder / "accuracy.csv").open() as file:
+        rows = [(row["snr_db"], row["channel.examples"], row["synthetic"]) for row in csv.DictReader(file)]
+    assert rows == [(snr_db, examples, "signals channels noise") for examples in "56" for snr_db in ("0", "10")]
+
+
 def test_a_failing_classifier_leaves_the_others_and_shows_no_number(run, tmp_path):
     (tmp_path / "mine.py").write_text(PLUGIN.format(answer=0))
     changes = {"classifiers": [{"kind": "always", "fails_above": 1}, "joint-qda"], "snr_db": [0, 200]}
@@ -132,5 +192,6 @@ def test_accuracy_falls_with_range_and_the_verdict_says_where(run):
 
 
 def test_range_under_a_fixed_snr_says_what_it_does(run):
-    results = run({"channel": {"kind": "shallow-water", "range_m": [100, 200]}, "snr_db": 0})
+    results = run({"channel": {"kind": "shallow-water", "range_m": [200]}, "snr_db": 0})
+    assert "accuracy at 0 dB" in results.verdict
     assert "not the loudness" in results.summary.warnings[0]

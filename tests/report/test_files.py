@@ -3,6 +3,7 @@ import gzip
 import json
 import re
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,10 +12,13 @@ from PIL import Image
 
 from jdc_cli import run_experiment
 from jdc_cli.kinds import kinds_of
+from jdc_cli.report.analysis import Analysis
+from jdc_cli.report.confusions import confusions_of
 from jdc_cli.report.curves import accuracy_plot
-from jdc_cli.report.panels import Curve, Panel, Point
+from jdc_cli.report.files import read_record
+from jdc_cli.report.panels import Curve, Panel, Point, overlaid
 from jdc_cli.report.statistics import Estimate
-from jdc_cli.report.style import looks
+from jdc_cli.report.style import looks, rendered
 
 LABELS = ["<b>x</b>", "a_b&c", "$x^", "p|q", "=1+1", "_hidden"]
 
@@ -43,7 +47,7 @@ def test_users_text_stays_text_and_the_page_needs_no_network(folder):
     Page().feed((folder / "report.html").read_text(encoding="utf-8"))
     assert texts >= set(LABELS)
     assert not tags & {"b", "script"}
-    assert len(links) >= 5
+    assert len(links) >= 4
     assert all(link.startswith("data:") for link in links)
     latex = (folder / "accuracy.tex").read_text(encoding="utf-8")
     assert all(text in latex for text in [r"a\_b\&c &", r"\$x\textasciicircum{} &", r"p\textbar{}q &"])
@@ -82,6 +86,43 @@ def test_report_redraws_selects_and_overlays(folder, jdc, small):
     assert rows == {("first", "p|q"), ("second", "deconv-1nn")}
     jdc("report", "first", "--only", "a_b&c")
     assert (folder / "accuracy.csv").read_bytes() == table
+
+
+def test_a_record_of_format_1_gives_its_known_tables(jdc):
+    """Every later release must pass this with the files as they are."""
+    kept = Path(__file__).parent / "format-1"
+    jdc("report", kept, "--out", "again")
+    for name in ("accuracy", "trials", "per_class", "comparison"):
+        known = read(kept / f"{name}.csv")
+        assert [{column: row[column] for column in known[0]} for row in read(Path(f"again/{name}.csv"))] == known
+    page = Path("again/report.html").read_text(encoding="utf-8")
+    assert all(text in page for text in ("PARTIAL", "The feature shift", "座头鲸", "&lt;b&gt;=1+1"))
+
+
+def test_confusions_of_many_classes_keep_those_that_are_confused():
+    (sweep,) = read_record(Path(__file__).parent / "format-1").sweeps[:1]
+    labels = np.repeat(np.arange(40), 4)
+    cell = sweep.entries[0].cells[0][0].model_copy(update={"predictions": np.append(labels[:-1], 30)})
+    many = {
+        "classes": [f"c{index}" for index in range(40)],
+        "snrs_db": [0],
+        "draws": [sweep.draws[0].model_copy(update={"labels": labels, "ids": None})],
+        "entries": [sweep.entries[0].model_copy(update={"cells": [[cell]]})],
+    }
+    names, percents, left_out = confusions_of(Analysis(sweep.model_copy(update=many), "accuracy"), 0)
+    assert (names[-2:], left_out) == (["c30", "c39"], 16)
+    assert [row[-2:] for row in percents["joint-qda"][-2:]] == [[100, 0], [25, 75]]
+
+
+def test_overlaid_runs_keep_their_lines_where_their_snrs_differ():
+    def panel(*places):
+        points = dict.fromkeys(places, Point(Estimate(0.6, 0.5, 0.7), False))
+        return [Panel("", "snr_db", "SNR (dB)", [*places], [Curve("a", "a", [], False, points, None)], 0.5)]
+
+    with accuracy_plot(overlaid({"coarse": panel("0", "10"), "fine": panel("0", "5", "10")}), "x", "y") as picture:
+        assert picture.axes[0].lines[0].get_xydata().tolist() == [[0, 60], [10, 60]]
+        assert b"colorimage" in rendered(picture, "eps"), "the bands are pixels, which can be pale"
+        assert b"<image" not in rendered(picture, "svg")
 
 
 def test_a_damaged_or_newer_record_gets_a_message(folder, jdc):
