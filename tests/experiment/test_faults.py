@@ -18,8 +18,8 @@ from jdc_cli import run_experiment
 
 CONFIG = """
 repeats: 8
-dataset: {kind: gaussian-signals, train: 20, test: 30}
-channel: {kind: laplacian, examples: 6}
+dataset: {kind: narrowband, train: 20, test: 30}
+channel: {kind: k-sparse, examples: 6}
 snr_db: [0, 10]
 classifiers: [obedient, joint-qda]
 """
@@ -38,7 +38,7 @@ class Obedient:
         self.deadly = deadly
 
     def fit(self, X, y, *, channels, noise_power):
-        if self.deadly and noise_power < 1e-9:
+        if self.deadly and noise_power.max() < 1:
             os._exit(1)
         try:
             (HOME / "die-once").unlink()
