@@ -46,7 +46,9 @@ def kernel(rng):
     means, covariances = channel.propagate(Moments(clean))
     expected = ChannelKernel.of(channel.scatter(clean), channel, width, projected=False, scaling="unscaled")
     ours, fast = timed(expected.gram, 3)
-    theirs, direct = timed(lambda: literal.unscaled_kernel(means, covariances + width * np.eye(199), means, covariances))
+    theirs, direct = timed(
+        lambda: literal.unscaled_kernel(means, covariances + width * np.eye(199), means, covariances)
+    )
     row(f"Expected kernel, {KERNEL_SIGNALS} signals", ours, theirs, f"differ by {np.abs(fast - direct).max():.0e}")
 
 

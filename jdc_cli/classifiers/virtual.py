@@ -46,7 +46,7 @@ class VirtualSupportVectorSVM(VirtualExampleSVM):
 
     def _train(self, problem: Problem, width: float, penalties: list[float]) -> Rule:
         clean = self._train_with(PlainKernel(problem.clean, width), problem, penalties)
-        supports = [clean.support[used].tolist() for used in clean.machines.coefficients.any(axis=1)]
+        supports = [clean.support[each.any(axis=0)].tolist() for each in clean.machines.coefficients]
         channels, rules = np.arange(problem.propagation.examples), []
         # Large penalties mostly leave the same support vectors, and so can share a kernel matrix.
         for support, run in groupby(zip(supports, penalties, strict=True), key=lambda pair: pair[0]):

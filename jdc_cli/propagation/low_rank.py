@@ -10,9 +10,8 @@ from scipy.linalg import solve_triangular
 from jdc_cli.arrays import Floats, blocks
 from jdc_cli.compiled import compiled
 from jdc_cli.propagation.base import Factored, Moments
-from jdc_cli.propagation.overlap import Overlap, subtract_products
-
-LANES = 32
+from jdc_cli.propagation.lanes import LANES, subtract_products
+from jdc_cli.propagation.overlap import Overlap
 
 
 def factored_overlap(rows: Factored, columns: Moments | Factored) -> Overlap:
@@ -72,8 +71,8 @@ def _eliminate(inner: Floats, gaps: Floats, cross: Floats) -> tuple[Floats, Floa
     """
     count, rank, size, lanes = cross.shape
     distance, log_determinant = np.empty((count, lanes)), np.zeros((count, lanes))
-    work = np.empty((size, rank + size, lanes))
-    ratios, inverse_pivot = np.empty((rank + size, lanes)), np.ones((rank + size, lanes))
+    work = np.zeros((size, rank + size, LANES))
+    ratios, inverse_pivot = np.zeros((rank + size, LANES)), np.ones((rank + size, lanes))
     for i in range(count):
         for a in range(rank):
             for r in range(size):
@@ -88,10 +87,10 @@ def _eliminate(inner: Floats, gaps: Floats, cross: Floats) -> tuple[Floats, Floa
                 entry, start = work[r, done], inner[r, c] if r < size - 1 else gaps[i, c]
                 for j in range(lanes):
                     entry[j] = start[j]
-                subtract_products(entry, work[r], ratios, done, lanes)
+                subtract_products(entry, work[r], ratios, done)
             if c < size - 1:
                 for j in range(lanes):
                     inverse_pivot[done, j] = 1 / max(work[c, done, j], 1.0)  # Only rounding takes a pivot below one.
                     log_determinant[i, j] -= np.log(inverse_pivot[done, j])
-        distance[i] = work[size - 1, rank + size - 1]
+        distance[i] = work[size - 1, rank + size - 1, :lanes]
     return distance, log_determinant

@@ -11,12 +11,11 @@ import numpy as np
 from jdc_cli.arrays import Floats
 from jdc_cli.compiled import compiled
 from jdc_cli.propagation.base import Gaussians, Moments
+from jdc_cli.propagation.lanes import LANES, subtract_products
 
 # Pivots are kept above this share of their diagonal entry, so that a singular covariance gives a finite answer.
 RELATIVE_PIVOT = 1e-12
 SMALLEST_PIVOT = 1e-60
-WORKSPACE_VALUES = 1 << 14
-FEWEST_LANES = 32
 
 
 class Overlap(NamedTuple):
@@ -103,13 +102,12 @@ def _to_gaussians(
 ) -> tuple[Floats, Floats]:
     """One LDLᵀ factorisation per pair, with the gap between the means as an extra row."""
     (count, d), width = means.shape, points.shape[1]
-    lanes = max(FEWEST_LANES, WORKSPACE_VALUES // (d * (d + 1)) // 8 * 8)
     distance = np.zeros((count, width))
     log_determinant = np.zeros((count, width) if determinants else (1, 1))
-    work, ratios, inverse_pivot = np.empty((d + 1, d, lanes)), np.empty((d, lanes)), np.empty((d, lanes))
-    for start in range(0, width, lanes):
+    work, ratios, inverse_pivot = np.zeros((d + 1, d, LANES)), np.zeros((d, LANES)), np.empty((d, LANES))
+    for start in range(0, width, LANES):
         for i in range(start if symmetric else 0, count):
-            stop = min(start + lanes, i + 1 if symmetric else width)
+            stop = min(start + LANES, i + 1 if symmetric else width)
             n = stop - start
             for c in range(d):
                 for k in range(c):
@@ -123,7 +121,7 @@ def _to_gaussians(
                         own, other = -means[i, c], points[c, start:stop]
                     for j in range(n):
                         entry[j] = own + other[j]
-                    subtract_products(entry, work[r], ratios, c, n)
+                    subtract_products(entry, work[r], ratios, c)
                 own, other, total = covariances[i, c, c], spreads[c, c, start:stop], distance[i, start:stop]
                 for j in range(n):
                     floor = RELATIVE_PIVOT * (own + other[j]) + SMALLEST_PIVOT
@@ -137,20 +135,6 @@ def _to_gaussians(
         _mirror(distance)
         _mirror(log_determinant)
     return distance, log_determinant
-
-
-@compiled
-def subtract_products(entry: Floats, a: Floats, b: Floats, terms: int, lanes: int) -> None:
-    """entry −= Σₖ a[k] b[k], four terms at a time so that `entry` is loaded and stored less often."""
-    whole = terms - terms % 4
-    for k in range(0, whole, 4):
-        a0, a1, a2, a3, b0, b1, b2, b3 = a[k], a[k + 1], a[k + 2], a[k + 3], b[k], b[k + 1], b[k + 2], b[k + 3]
-        for j in range(lanes):
-            entry[j] -= a0[j] * b0[j] + a1[j] * b1[j] + a2[j] * b2[j] + a3[j] * b3[j]
-    for k in range(whole, terms):
-        a0, b0 = a[k], b[k]
-        for j in range(lanes):
-            entry[j] -= a0[j] * b0[j]
 
 
 @compiled
