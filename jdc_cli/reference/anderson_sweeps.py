@@ -7,9 +7,13 @@ from jdc_cli.formats.tables import write_csv
 from jdc_cli.reference.exhibits import Claim, Exhibit
 from jdc_cli.reference.measures import averaged, drop, group_lead, lead, weakest
 from jdc_cli.reference.workshop import Workshop, analyses
+from jdc_cli.report.analysis import Analysis
+from jdc_cli.report.statistics import Estimate, mean_of
 
 # Two classifiers are alike, and a score is at chance, within this much.
 ALIKE, NEAR_CHANCE = 0.02, (0.45, 0.55)
+# The thesis's −10 to 10 dB in Figure 3.2, in jdc's decibels.
+SNR_DEFINITIONS = {"per sample": (-10, 10), "as printed": (-33, -13)}
 DECONVOLVING, NORMALIZING = ([f"{way}-{rule}" for rule in ("qda", "svm", "1nn")] for way in ("deconv", "norm"))
 # Table 6.1 of Anderson (2010), in percent, in the order of the problems in configs/trumpet.yaml.
 PUBLISHED_TRUMPET = {
@@ -31,8 +35,10 @@ def signals(workshop: Workshop) -> list[Exhibit]:
     each = {name[:3]: analyses(summary)[0] for name, summary in runs.items()}
     claim, claims = partial(Claim, "Anderson 3.3.3"), []
     for first, second in (("joint-qda", "matched-filter"), ("joint-qda", "joint-map"), ("joint-map", "cabrelli")):
-        least = weakest([lead(analysis.overall, first, [second]) for analysis in each.values()])
-        claims.append(claim(f"{first} beats {second}", "its least lead in the four panels", least))
+        for definition, snrs_db in SNR_DEFINITIONS.items():
+            least = weakest([_lead_between(analysis, first, second, *snrs_db) for analysis in each.values()])
+            statement = f"{first} beats {second}, with SNR {definition}"
+            claims.append(claim(statement, "its least lead in the four panels", least))
     for panel in ("(a)", "(b)", "(d)"):
         fall = drop(each[panel], "joint-map")
         claims.append(claim(f"joint-map degrades at high SNR in {panel}", "its fall from its peak to 10 dB", fall))
@@ -47,6 +53,19 @@ def signals(workshop: Workshop) -> list[Exhibit]:
         workshop.curves("Anderson, Figure 3.2", caption, runs, claims),
         workshop.curves("Anderson, Figure 3.3", "The sparse channel, with 500 test signals.", sparse),
     ]
+
+
+def _lead_between(analysis: Analysis, first: str, second: str, low_db: float, high_db: float) -> Estimate:
+    chosen = [at for at, snr_db in zip(analysis.at_snr, analysis.snrs_db, strict=True) if low_db <= snr_db <= high_db]
+    return analysis.design.difference(mean_of([at.scores[first].minus(at.scores[second]) for at in chosen]))
+
+
+def dependence(workshop: Workshop) -> list[Exhibit]:
+    summary = workshop.run("dependent-kernel")
+    gap = lead(analyses(summary)[0].overall, "dependent", ["independent"])
+    claim = Claim("Anderson 5.1.6", "The two expected kernels tie", "the dependent one's lead", gap, -ALIKE, ALIKE)
+    caption = "expected-svm on hard, when two training signals cross the same channel and noise, and when they do not."
+    return [workshop.curves("Anderson, Section 5.1.6", caption, {"": summary}, [claim])]
 
 
 def deconvolution(workshop: Workshop) -> list[Exhibit]:
