@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 from jdc_cli.channels.settings.multipath import KSparseSettings, LaplacianSettings
 from jdc_cli.classifiers.alternation import MOST_STEPS, TOLERANCE, Prior, minimise
 from jdc_cli.classifiers.kernels import ChannelKernel
+from jdc_cli.classifiers.settings.signals import STARTS
 from jdc_cli.datasets.settings.gaussian_signals import GaussianSignalsSettings
 from jdc_cli.propagation.base import Gaussians, Moments
 from jdc_cli.propagation.convolution import Convolution
@@ -53,14 +54,15 @@ def kernel(rng):
 
 
 def joint_map(settings, snr_db, rng):
-    """Signals of both classes under the first class's prior, from the same start and to the same tolerance."""
+    """Signals of both classes under the first's prior, to one tolerance. jdc takes all its starts; the peer, one."""
     source, (mean, spread) = settings.open(None), DATASET.moments().take(0)
     received = convolve(DATASET.draw(MAP_SIGNALS, rng).read(slice(None)), source.draw(MAP_SIGNALS, rng), (199,))
     variance = float(np.mean(received**2)) / 10 ** (snr_db / 10)
     received = received + np.sqrt(variance) * rng.standard_normal(received.shape)
     channel = source.moments().mean, np.sqrt(np.diag(source.moments().covariance) / 2)
     prior = Prior(mean, np.linalg.inv(spread), *channel)
-    ours, (fast, _, _) = timed(lambda: minimise(received, prior, variance, mean[None], MOST_STEPS), 3)
+    starts = np.vstack([mean, DATASET.draw(2 * STARTS - 2, rng).read(slice(None))[::2]])
+    ours, (fast, _, _) = timed(lambda: minimise(received, prior, variance, starts, MOST_STEPS), 2)
     arguments = (mean, mean, spread, *channel, variance, TOLERANCE, MOST_STEPS)
     theirs, direct = timed(lambda: [literal.joint_map(z, *arguments) for z in received])
     ratios = fast / direct

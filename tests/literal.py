@@ -50,3 +50,10 @@ def joint_map(z, x, signal_mean, signal_covariance, channel_mean, scales, penalt
         if before - objective < tolerance * penalty:
             break
     return objective
+
+
+def received_energies(mean, covariance, gains, noise_power):
+    """Eqs. 4.2 and 4.3, from the example channels' energies."""
+    gain, fading = gains.mean(axis=0), np.cov(gains.T, bias=True)
+    spread = (fading + np.outer(gain, gain)) * covariance + fading * np.outer(mean, mean)
+    return gain * mean + noise_power, spread + np.diag(noise_power**2 + 2 * noise_power * gain * mean)

@@ -13,14 +13,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from jdc_cli import classifiers
+from jdc_cli.classifiers.settings import TunedSettings
+from jdc_cli.classifiers.settings.anderson import RbfSettings
 from jdc_cli.errors import InputError
 from jdc_cli.kinds import kinds_of
 
 NAMES = np.array(["whale", "boat", "no"])
 RATE_HZ = 8000.0
 TESTS = 60
-# Short searches, which still run the folds. Each applies to the kinds that have that key.
-QUICK = {"beta": [0.5, 1.0], "C": [10], "folds": 2}
+# Short searches, which still run the folds.
+QUICK = {RbfSettings: {"beta": [0.5, 1.0], "C": [10]}, TunedSettings: {"folds": 2}}
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,8 @@ def all_cases():
         ("sklearn", {"training": "clean"}),
     ]
     for name, keys in variants:
-        settings = kinds[name](**{key: QUICK[key] for key in QUICK.keys() & kinds[name].model_fields}, **keys)
+        quick = {key: value for base in QUICK if issubclass(kinds[name], base) for key, value in QUICK[base].items()}
+        settings = kinds[name](**quick, **keys)
         if settings.oracle_facts():
             continue  # It learns from a simulation's truth, which these data do not have.
         forms = [settings.view()]
