@@ -56,6 +56,8 @@ def _explained(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return f"{error.strerror}. Make room and run the same command again; earlier results are whole."
+    if isinstance(error, PermissionError):
+        return f"{error.filename}: {error.strerror}. Change its permissions, or work in another folder."
     if isinstance(error, MemoryError):
         return "Out of memory. Try --jobs 1 or a smaller problem."
     return f"{type(error).__name__}: {error}. Run it with --debug to see where."

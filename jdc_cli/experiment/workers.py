@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import groupby
 
-import cloudpickle
 import loky
 
+from jdc_cli.experiment.parcel import Parcel, parcel_of
 from jdc_cli.experiment.store import Batch
 from jdc_cli.experiment.study import Study
 from jdc_cli.experiment.tasks import Failure, Outcome, Task, forget_trial, perform
@@ -28,7 +28,8 @@ def usable_cores() -> int:
 
 def run_locally(studies: Sequence[Study], tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
     if min(jobs, len(tasks)) > 1:
-        yield from _run_in_processes(cloudpickle.dumps(list(studies)), tasks, min(jobs, len(tasks)))
+        with parcel_of(list(studies)) as parcel:
+            yield from _run_in_processes(parcel, tasks, min(jobs, len(tasks)))
         return
     try:
         yield from (perform(studies, task) for task in tasks)
@@ -55,18 +56,18 @@ def _start(parent: int, initializer: object, arguments: tuple[object, ...]) -> N
         initializer(*arguments)
 
 
-def _receive(pickled_studies: bytes) -> None:
-    _studies[:] = cloudpickle.loads(pickled_studies)
+def _receive(studies: Parcel) -> None:
+    _studies[:] = studies.open()
 
 
 def _perform(task: Task) -> Outcome:
     return perform(_studies, task)
 
 
-def _run_in_processes(pickled_studies: bytes, tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
+def _run_in_processes(studies: Parcel, tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
     """A worker keeps to one draw, which it then makes only once. When none is left, it takes half of another's."""
     draws = deque(deque(same) for _, same in groupby(tasks, key=lambda task: (task.study, task.draw)))
-    workers = [worker_process(_receive, pickled_studies) for _ in range(jobs)]
+    workers = [worker_process(_receive, studies) for _ in range(jobs)]
     queues: list[deque[Task]] = [deque() for _ in workers]
     running: dict[Future[Outcome], tuple[int, Task]] = {}
     retried: list[Task] = []
@@ -86,7 +87,7 @@ def _run_in_processes(pickled_studies: bytes, tasks: Sequence[Task], jobs: int) 
                     yield future.result()
                     continue
                 workers[lane].shutdown(kill_workers=True)
-                workers[lane] = worker_process(_receive, pickled_studies)
+                workers[lane] = worker_process(_receive, studies)
                 if task in retried:
                     yield Outcome(task, Batch(), dict.fromkeys(task.cells.values(), DIED))
                 else:

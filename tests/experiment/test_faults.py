@@ -84,8 +84,15 @@ def start(home, *arguments):
         "out",
         *arguments,
     ]
+    environment = os.environ | {"TMPDIR": str(home)}
     return subprocess.Popen(
-        command, cwd=home, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
+        command,
+        cwd=home,
+        env=environment,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
     )
 
 
@@ -115,12 +122,14 @@ def test_a_stopped_run_leaves_no_worker_and_resumes(home, stop, number, exit_cod
     process = start(home, "--jobs", "2")
     wait_until(lambda: any(home.glob("out/.store/*/*.json.gz")))
     workers = psutil.Process(process.pid).children(recursive=True)
+    assert any(home.glob("jdc-*/parcel"))
     stop(process.pid, number)
     _, stderr = process.communicate()
     assert process.returncode == exit_code
     assert "Traceback" not in stderr
     assert len(workers) >= 2
     wait_until(lambda: all(map(is_gone, workers)))
+    assert not any(home.glob("jdc-*"))
     (home / "dawdle").unlink()
     assert 0 < rerun(home).computed < 32
     assert_undisturbed(home)
