@@ -40,8 +40,9 @@ def ours(workshop: Workshop) -> list[Exhibit]:
 
 def build(workshop: Workshop) -> list[Exhibit]:
     sweeps = anderson_sweeps
-    steps = (pictures, timing, sweeps.signals, sweeps.deconvolution, sweeps.narrowband, sweeps.trumpet, sweeps.bowhead)
-    theses = [exhibit for step in (*steps, pursuit) for exhibit in _made(workshop, step)]
+    simulated = (sweeps.signals, sweeps.deconvolution, sweeps.dependence, sweeps.narrowband)
+    steps = (pictures, timing, *simulated, sweeps.trumpet, sweeps.bowhead, pursuit)
+    theses = [exhibit for step in steps for exhibit in _made(workshop, step)]
     exhibits = sorted(theses, key=lambda exhibit: exhibit.title) + _made(workshop, ours)
     write_index(workshop.folder, exhibits, quick=workshop.quick)
     return exhibits
