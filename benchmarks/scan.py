@@ -1,6 +1,7 @@
 """`jdc fit`, `predict` and `scan` on real sounds, through the command line: python -m benchmarks.scan SHARED"""
 
 import resource
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -13,6 +14,8 @@ from tests.deploy import field
 from tests.deploy.toy import rows
 
 SEED, NOISE_HOURS = 20, 2
+# A child's peak memory starts at its parent's, so a small process stands between this one and the scan.
+LAUNCHER = "import resource, subprocess, sys; subprocess.check_call(sys.argv[1:]); print(resource.getrusage(-1)[2])"
 
 
 def cpu_seconds(run, *arguments):
@@ -34,8 +37,11 @@ def exam(shared, folder):
 
 
 def scanned(model, recording, *options):
+    """The folder of results, and the peak memory in megabytes."""
     out = recording.with_suffix(".scan")
-    return out, jdc_cost("scan", model, recording, "--out", out, "--jobs", 1, *options)
+    command = [sys.executable, "-m", "jdc_cli", "scan", model, recording, "--out", out, "--jobs", "1", *options]
+    told = subprocess.run([sys.executable, "-c", LAUNCHER, *command], capture_output=True, check=True).stdout
+    return out, int(told.split()[-1]) / 1024
 
 
 def write_pieces(path, pieces):
@@ -79,7 +85,7 @@ def growth(folder, model, samples):
     for hours in (1, 10):
         copies = round(hours * 3600 * field.RATE / len(samples))
         recording = write_pieces(folder / f"{hours}-hours.wav", [samples] * copies)
-        seconds = cpu_seconds(lambda path: peaks.append(scanned(model, path)[1].megabytes), recording)
+        seconds = cpu_seconds(lambda path: peaks.append(scanned(model, path)[1]), recording)
         speed = soundfile.info(recording).duration / seconds
         row(f"`scan` of {hours} h, a call every 4 s", f"{speed:,.0f}× real time, {peaks[-1]:.0f} MB", "200× or more")
     row("Memory for 10 h over that for 1 h", f"{peaks[1] / peaks[0]:.2f}", "about 1")

@@ -23,12 +23,12 @@ def fit(
     from jdc_cli.deploy.model import Model, check_destination, load_model
     from jdc_cli.deploy.preparing import whole_lesson
     from jdc_cli.deploy.recipe import Recipe
-    from jdc_cli.experiment.loading import Override
+    from jdc_cli.experiment.loading import overrides_of
     from jdc_cli.formats.text import counted, some_of
 
     check_destination(model)
     if not is_model(Path(config)):
-        lesson = whole_lesson(config, [Override.parse(change) for change in changes or ()], classifier)
+        lesson = whole_lesson(config, overrides_of(changes or ()), classifier)
         for warning in (*lesson.study.warnings, *lesson.warnings):
             warn(warning)
         fitted = Model.fitted(Recipe.of(lesson))

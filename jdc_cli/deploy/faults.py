@@ -30,7 +30,7 @@ def rate_warnings(files: Iterable[Path], rate_hz: float) -> list[str]:
 
 
 def is_cut_short(path: Path) -> bool:
-    """Whether an uncompressed file has less than its header promises."""
-    note = _CUT_SHORT.search(soundfile.info(path if os.name == "nt" else os.fsencode(path)).extra_info)
-    declared, present = map(int, note.groups()) if note else (0, 0)
-    return declared > present + 1 and -declared % 2**31 > _UNKNOWN_LENGTH
+    """Whether a file that reads without an error ends before it should."""
+    notes = soundfile.info(path if os.name == "nt" else os.fsencode(path)).extra_info
+    declared, present = map(int, note.groups()) if (note := _CUT_SHORT.search(notes)) else (0, 0)
+    return "lacks an end-of-stream" in notes or (declared > present + 1 and -declared % 2**31 > _UNKNOWN_LENGTH)

@@ -74,7 +74,7 @@ Judge = OwnJudge | AdaptedJudge
 
 def train_judge(recipe: Recipe, calibration: Calibration | None = None) -> Judge:
     settings, about = recipe.classifier, recipe.description
-    own = getattr(settings.build(), "predict_proba", None)
+    own = getattr(settings.load(), "predict_proba", None)
     if own and settings.view() == "waveforms" and named_by(own, {"noise": None}):
         return OwnJudge(recipe.lesson().teach(settings, np.array(about.noise_variances)), about.classes)
     conditioner = Conditioner.of(recipe)

@@ -19,7 +19,7 @@ from jdc_cli.deploy.recipe import ARRAYS, Description, Recipe
 from jdc_cli.deploy.state import ForeignStateError, decode, encode
 from jdc_cli.errors import InputError
 from jdc_cli.experiment.fingerprint import classifier_key, code_digest, computing_code, hashed, versions
-from jdc_cli.experiment.loading import ConfigSource, Override
+from jdc_cli.experiment.loading import ConfigSource, overrides_of
 from jdc_cli.experiment.plugins import load_plugins
 from jdc_cli.formats.audio import resample
 
@@ -97,8 +97,7 @@ def fit_model(
 ) -> Model:
     """`jdc fit`, without the saving. The arguments are as for `run_experiment`."""
     load_plugins(plugins)
-    changes = [Override(*each) for each in set.items()] if isinstance(set, Mapping) else [*map(Override.parse, set)]
-    return Model.fitted(Recipe.of(whole_lesson(config, changes, classifier)))
+    return Model.fitted(Recipe.of(whole_lesson(config, overrides_of(set), classifier)))
 
 
 def load_model(

@@ -1,0 +1,30 @@
+"""The examples of docs/deploy.md run as shown."""
+
+import shlex
+from pathlib import Path
+
+from jdc_cli.deploy import preparing
+from tests.deploy.toy import HIGH, LOW, heard, rows, write_calls
+from tests.sounds import echoes, write
+from tests.test_manual import BLOCK, ROOT
+
+
+def test_the_examples_run(jdc, config, monkeypatch, capsys):
+    monkeypatch.setattr(preparing, "DEFAULT_CLASSIFIER", "log-mel-svm")  # Quicker; test_field.py covers the default.
+    write_calls(Path("calls"))
+    for seed in range(4):
+        write(Path(f"responses/{seed}.wav"), echoes(seed, 20))
+    write(Path("clips/first.wav"), heard([(0.1, HIGH)], 0.4))
+    write(Path("season/dawn.wav"), heard([(1, LOW)], 3))
+    Path("annotations").mkdir()
+    Path("annotations/dawn.txt").write_text(f"1\t1.1\t{LOW}\n")
+    for language, text in BLOCK.findall((ROOT / "docs/deploy.md").read_text("utf-8")):
+        if language == "yaml":
+            Path("calls.yaml").write_text(text)
+        elif language == "python":
+            exec(text, {})
+        else:
+            assert all(jdc(*shlex.split(line)[1:]).stdout for line in text.splitlines())
+    assert capsys.readouterr().out.startswith(HIGH)
+    assert rows(Path("events/scores.csv"))[-1]["annotated"] == "1"
+    assert rows(Path("predictions.csv"))[0]["label"] == f"'{HIGH}"
