@@ -122,7 +122,7 @@ def main():
     header("halving against exhaustive search, on `hard`", "cells", "points lost", "95% interval")
     halving_loss("expected-svm", 200, 10)
     if options.full:
-        halving_loss("ve-svm", 50, 6)
+        halving_loss("ve-svm", 50, 10)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def map_objective(z, x, h, signal_mean, signal_covariance, channel_mean, scales,
 
 
 def joint_map(z, x, signal_mean, signal_covariance, channel_mean, scales, penalty, tolerance, most_steps):
-    """Algorithm 1 for one class from the start x, with dense matrices and a general ℓ1 solver: the objective reached."""
+    """Algorithm 1 for one class from the start x, with dense matrices and a general ℓ1 solver: its objective."""
     precision, objective = np.linalg.inv(signal_covariance), np.inf
     lasso = Lasso(alpha=penalty / (2 * len(z)), fit_intercept=False, precompute=True, warm_start=True)
     for _ in range(most_steps):

@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from jdc_cli import classifiers
+from jdc_cli.arrays import fit_length
 from jdc_cli.classifiers.settings import TunedSettings
 from jdc_cli.classifiers.settings.anderson import RbfSettings
 from jdc_cli.errors import InputError
@@ -58,6 +59,8 @@ def draw(form, each=8):
     clean, channels = clean_signals(form, labels, rng), responses(form, 6, rng)
     pairs = zip(clean_signals(form, truth, rng), responses(form, TESTS, rng), strict=True)
     received = np.array([convolve(signal, response) for signal, response in pairs])
+    if form == "waveforms":  # Unless told otherwise, they expect a recording half as long again as a clip.
+        received = fit_length(received, clean.shape[1] * 3 // 2)
     received += deviation * rng.standard_normal(received.shape)
     return Data(clean, NAMES[labels], channels, deviation**2, received, NAMES[truth])
 
