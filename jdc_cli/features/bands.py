@@ -50,7 +50,7 @@ class Bands(Features):
     def mixture(self, noiseless: Floats, noise: Floats) -> Floats:
         signal, added = self.coefficients(noiseless), self.coefficients(noise)
         cross = 2 * (signal.real * added.real + signal.imag * added.imag)
-        return np.array([self._band_means(term) for term in (squared_magnitude(signal), cross, squared_magnitude(added))])
+        return self._band_means(np.array([squared_magnitude(signal), cross, squared_magnitude(added)]))
 
     def parameters(self) -> dict[str, Any]:
         return {"bins_per_band": self.counts}
@@ -85,19 +85,20 @@ def subband_energies(settings: SubbandEnergySettings, training: Training) -> Ban
     # Bands that shared bins would share noise, so neighbours meet halfway.
     order = np.argsort(centres)
     halfway = (centres[order[:-1]] + centres[order[1:]]) // 2 + 1
-    starts[order[1:]], stops[order[:-1]] = np.maximum(starts[order[1:]], halfway), np.minimum(stops[order[:-1]], halfway)
+    starts[order[1:]] = np.maximum(starts[order[1:]], halfway)
+    stops[order[:-1]] = np.minimum(stops[order[:-1]], halfway)
     return Bands(starts, stops, window, rate_hz)
 
 
 def filterbank(settings: FilterbankSettings, training: Training) -> Bands:
     window, rate_hz = _sound(settings.kind, training)
-    limits = np.array([settings.low_hz, settings.high_hz or rate_hz / 2])
-    _check_below_nyquist("low_hz", limits[0], rate_hz, may_equal=False)
-    _check_below_nyquist("high_hz", limits[1], rate_hz, may_equal=True)
+    low_hz, high_hz = settings.low_hz, settings.high_hz or rate_hz / 2
+    _check_below_nyquist("low_hz", low_hz, rate_hz, may_equal=False)
+    _check_below_nyquist("high_hz", high_hz, rate_hz, may_equal=True)
     if settings.spacing == "mel":
-        edges_hz = 700 * np.expm1(np.linspace(*np.log1p(limits / 700), settings.bands + 1))
+        edges_hz = 700 * np.expm1(np.linspace(np.log1p(low_hz / 700), np.log1p(high_hz / 700), settings.bands + 1))
     else:
-        edges_hz = np.linspace(*limits, settings.bands + 1)
+        edges_hz = np.linspace(low_hz, high_hz, settings.bands + 1)
     edges = np.rint(edges_hz * window / rate_hz).astype(int).clip(1, _last_bin(window) + 1)
     if np.any(np.diff(edges) < 1):
         raise InputError(
