@@ -6,19 +6,19 @@ import numpy as np
 from scipy import linalg
 
 from jdc_cli.arrays import Floats, Ints, blocks
+from jdc_cli.classifiers.auto.ear import BANDS
 from jdc_cli.classifiers.auto.event import Events, compress, halve, merge
 
 DEGREES_OF_FREEDOM = 20
-MOST_PATCHES, PATCHES_PER_EXAMPLE = 100_000, 16
+MOST_PATCHES, PATCHES_PER_EXAMPLE = 60_000, 20
 # A frame belongs to the sound when it has this share of the loudest frame's noiseless power.
 AUDIBLE = 0.03
 
 
 class Design(NamedTuple):
     bands: int
-    low: float
-    high: float
-    """The part of the bands that it hears."""
+    heard: int
+    """How many of the bands it hears, from the lowest."""
     reach: int
     """Frames of context on each side."""
     states: int
@@ -29,10 +29,8 @@ class Design(NamedTuple):
 
 
 DESIGNS = {
-    "sequence": Design(24, 0, 1, 2, 6, 2, 40, 0.7),
-    "frames": Design(48, 0, 1, 1, 3, 3, 56),
-    "low frames": Design(96, 0, 0.4, 1, 1, 8, 40),
-    "high frames": Design(48, 0.4, 1, 1, 1, 8, 32),
+    "sequence": Design(bands=16, heard=16, reach=3, states=5, components=2, dimensions=48, uncoloured=0.9),
+    "partials": Design(bands=2 * BANDS, heard=32, reach=2, states=1, components=12, dimensions=48),
 }
 
 
@@ -58,7 +56,7 @@ class Chains(NamedTuple):
     """Each class's states in turn, and then the noise."""
 
     def scores(self, levels: Floats) -> Floats:
-        """(recordings, classes): log-likelihood ratios against noise alone."""
+        """(recordings, classes): log-likelihoods of the best paths, tempered because frames are far from independent."""
         count, frames, _ = levels.shape
         rows, times = np.divmod(np.arange(count * frames), frames)
         densities = np.concatenate(
@@ -73,13 +71,14 @@ class Chains(NamedTuple):
         for ratio in ratios.transpose(1, 3, 0, 2):
             paths[1:] = np.maximum(paths[1:], paths[:-1])
             paths[1:-1] += ratio
-        return paths[-2:].max(axis=0)
+        best = paths[-2:].max(axis=0)
+        return (best - best.mean(axis=1, keepdims=True)) / np.sqrt(best.std(axis=1, keepdims=True) + 2)
 
 
 def levels_for(design: Design, events: Events) -> Floats:
     """(recordings, half the frames, bands)."""
-    bands = merge(halve(events.bands), design.bands)
-    levels = compress(bands[..., round(design.low * design.bands) : round(design.high * design.bands)])
+    bands = events.fine_bands if design.bands > BANDS else merge(halve(events.bands), design.bands)
+    levels = compress(bands[..., : design.heard])
     if design.uncoloured:
         strength = halve(events.strength)[..., None]
         levels -= (

@@ -10,14 +10,14 @@ from sklearn.utils.validation import check_is_fitted
 from jdc_cli.arrays import Floats, Ints, blocks
 from jdc_cli.classifiers.auto.ear import tune_ear
 from jdc_cli.classifiers.auto.event import Events
-from jdc_cli.classifiers.auto.examples import Examples, make_examples
-from jdc_cli.classifiers.auto.panel import gather, join, select, train_panel
+from jdc_cli.classifiers.auto.examples import FEWEST_PER_CLASS, NEVER_HELD, Examples, make_examples
+from jdc_cli.classifiers.auto.panel import Panel, gather, join, select, train_panel
 from jdc_cli.classifiers.auto.vote import train_vote
 from jdc_cli.classifiers.base import estimator
 from jdc_cli.classifiers.waveforms import Sounds, WaveformClassifier, checked_waveforms
 from jdc_cli.propagation.augment import Augmenter
 
-MOST_TRAINED, MOST_VALIDATED = 4000, 1000
+MOST_TRAINED, MOST_VALIDATED = 3000, 500
 HIGHEST_SNR = 1e4
 ROWS = 128
 
@@ -33,8 +33,8 @@ class Auto(WaveformClassifier):
         labels, rng = sounds.labels[examples.clips], sounds.seeds.rng("panel")
         scores, held = _validate(examples, labels, rng)
         self.ear_ = ear._replace(loudest=float(np.quantile(examples.levels, 0.97)))
-        self.vote_ = train_vote(scores, labels[held], len(set(examples.clips[held])))
-        self.panel_ = train_panel(examples.evidence, examples.progress, labels, rng)
+        self.vote_ = train_vote(scores, labels[held], _unseen_clips(examples, held))
+        self.panel_ = _train(examples, labels, rng.permutation(len(labels)), rng)
         self.log_priors_ = np.log(sounds.priors)
 
     def class_scores(self, X: ArrayLike, noise: ArrayLike | None = None) -> Floats:
@@ -68,12 +68,22 @@ def _with_some_noise(augmenter: Augmenter) -> Augmenter:
     return replace(augmenter, noise_powers=np.maximum(augmenter.noise_powers, least))
 
 
+def _unseen_clips(examples: Examples, held: Ints) -> int:
+    """How many clips were judged by a panel that had not heard them. None were, if only channels could be spared."""
+    return sum(len(set(examples.folds[examples.clips == clip])) == 1 for clip in set(examples.clips[held]))
+
+
+def _train(examples: Examples, labels: Ints, rows: Ints, rng: np.random.Generator) -> Panel:
+    evidence = select(examples.evidence, rows)
+    return train_panel(evidence, examples.progress[rows], labels[rows], examples.faithful[rows], rng)
+
+
 def _validate(examples: Examples, labels: Ints, rng: np.random.Generator) -> tuple[dict[str, Floats], Ints]:
-    """Each judge's scores for examples whose fold it did not learn from, and which examples those are."""
-    scores, held = [], []
-    for fold in range(examples.folds.max() + 1):
-        known = np.flatnonzero(examples.folds != fold)[:MOST_TRAINED]
-        held.append(np.flatnonzero(examples.folds == fold)[:MOST_VALIDATED])
-        panel = train_panel(select(examples.evidence, known), examples.progress[known], labels[known], rng)
+    """Each judge's scores for faithful examples whose fold it did not learn from, and which examples those are."""
+    scores, held, most = [], [], max(MOST_TRAINED, FEWEST_PER_CLASS * (labels.max() + 1))
+    for fold in sorted(set(examples.folds[examples.faithful]) - {NEVER_HELD}):
+        known = np.flatnonzero((examples.folds != fold) & (examples.channel_folds != fold))
+        held.append(np.flatnonzero((examples.folds == fold) & examples.faithful)[:MOST_VALIDATED])
+        panel = _train(examples, labels, rng.permutation(known)[:most], rng)
         scores.append(panel.scores(select(examples.evidence, held[-1])))
     return join(scores), np.concatenate(held)

@@ -17,7 +17,10 @@ BANDS = 96
 PILOTS = 64
 # Estimates of the same noise differ by about this much, in nepers of power, so a smaller change of colour is none.
 SAME_COLOUR = 0.3
+# A power, in units of the noise, that noise seldom keeps up for several frames.
 SURELY_SOUND = 3.5
+# Of bands where the sounds have nothing. Where they are strongest it is one more.
+LEAST_DENSITY = 0.5
 
 
 class Ear(NamedTuple):
@@ -37,30 +40,29 @@ class Ear(NamedTuple):
     def hop(self) -> int:
         return self.frame // OVERLAP
 
-    def hear_examples(self, recordings: Floats) -> Floats:
-        """(recordings, frames, bins) of power over the noise's, for recordings made by the augmenter."""
-        power = power_spectrogram(recordings, self.frame, self.hop)
-        power /= self.colour
-        power /= noise_floor(power, lines=False)
-        return power
+    def hear_examples(self, recordings: Floats) -> Complexes:
+        """(recordings, frames, bins) in which noise has unit power, for recordings made by the augmenter."""
+        spectra = self._whitened(recordings)
+        spectra *= noise_floor(_power(spectra), lines=False) ** -0.5
+        return spectra
 
-    def hear(self, recordings: Floats, noise: Floats | None) -> Floats:
+    def hear(self, recordings: Floats, noise: Floats | None) -> Complexes:
         """The same for recordings of any gain, length, SNR and colour of noise."""
         peaks = np.abs(recordings).max(axis=1, keepdims=True).astype(float)
         peaks[peaks == 0] = 1
         spectra = self._whitened(recordings / peaks)
-        power = np.square(np.abs(spectra))
+        power = _power(spectra)
         if noise is None:
             # A tone that outlasts every clip cannot be the sound.
             floor = noise_floor(power, lines=recordings.shape[1] > 1.2 * self.longest)
         else:
             unit = float(np.abs(noise).max())
-            floor = noise_floor(np.square(np.abs(self._whitened(noise[None] / unit))), lines=True, quiet_share=1)
+            floor = noise_floor(_power(self._whitened(noise[None] / unit)), lines=True, quiet_share=1)
             floor = (floor * np.clip(unit / peaks[..., None], 1e-8, 1e8) ** 2).astype(np.float32)
         return self._as_trained(self._around_the_sound(spectra / np.sqrt(floor), power / floor), floor)
 
     def _whitened(self, recordings: Floats) -> Complexes:
-        return short_time_spectra(recordings, self.frame, self.hop) / np.sqrt(self.colour)
+        return short_time_spectra(recordings, self.frame, self.hop) * self.colour**-0.5
 
     def _around_the_sound(self, spectra: Complexes, snr: Floats) -> Complexes:
         """As many frames as in training: the loudest stretch of a longer recording, or a shorter one and silence."""
@@ -72,12 +74,12 @@ class Ear(NamedTuple):
         starts = np.clip(centres - self.frames // 2, 0, spare)
         return spectra[np.arange(len(spectra))[:, None], starts[:, None] + np.arange(self.frames)]
 
-    def _as_trained(self, spectra: Complexes, floor: Floats) -> Floats:
+    def _as_trained(self, spectra: Complexes, floor: Floats) -> Complexes:
         """Undo the colour that whitening gave the sound, and add noise where there is less than in training."""
         colour = np.log(floor)
         colour -= np.median(colour @ self.bank, axis=2, keepdims=True)
         gain = np.exp(colour - np.clip(colour, -SAME_COLOUR, SAME_COLOUR))
-        power = np.square(np.abs(spectra))
+        power = _power(spectra)
         smooth = uniform_filter1d(power, 2 * OVERLAP - 1, axis=1)
         sound = np.maximum(smooth - SURELY_SOUND, 0) / np.maximum(smooth, SURELY_SOUND)
         gain /= np.maximum(1, level(power * (1 + (gain - 1) * sound)) / self.loudest)[:, None, None]
@@ -85,7 +87,7 @@ class Ear(NamedTuple):
         hiss = np.random.default_rng(0).standard_normal(self.frame + self.hop * (self.frames - 1))
         mixed = np.sqrt(kept) * spectra + np.sqrt(1 - kept) * short_time_spectra(hiss, self.frame, self.hop)
         # Where there is more noise than in training, only what stands clear of it can be restored.
-        return np.square(np.abs(mixed)) + np.maximum(gain - 1, 0) * sound * power
+        return mixed * np.sqrt(1 + np.maximum(gain - 1, 0) * sound)
 
 
 def level(snr: Floats) -> Floats:
@@ -97,19 +99,20 @@ def tune_ear(augmenter: Augmenter, rate_hz: float, rng: np.random.Generator) -> 
     """Frames that suit the rate and the window, and bands that crowd where the sounds stand above the noise."""
     window = augmenter.window
     wanted = min(max(FRAME_S * rate_hz, FRAME_SAMPLES, window / 100), window / 16)
-    frame = OVERLAP * fft.next_fast_len(max(4, round(wanted / OVERLAP)), real=True)
+    frame = 2 * OVERLAP * fft.next_fast_len(max(2, round(wanted / (2 * OVERLAP))), real=True)
     noise = augmenter.noise(PILOTS, rng)
     colour = power_spectrogram(noise / noise.std(), frame, frame).mean(axis=(0, 1))
     clips, channels = (rng.integers(len(rows), size=PILOTS) for rows in (augmenter.clean, augmenter.channels))
     longest = int(np.flatnonzero(augmenter.clean.any(axis=0))[-1]) + 1
     ear = Ear(frame, 0, longest, colour + 1e-6 * colour.max(), np.empty(0))
-    pilots = ear.hear_examples(augmenter.record(clips, channels, rng))
+    pilots = _power(ear.hear_examples(augmenter.record(clips, channels, rng)))
     peaks = uniform_filter1d(pilots, 2 * OVERLAP, axis=1).max(axis=1)
     above = gaussian_filter1d(np.log1p(peaks / SURELY_SOUND).mean(axis=0) - 0.45, len(colour) / 50).clip(1e-3)
     mel = 1 / (np.linspace(0, rate_hz / 2, len(colour)) + min(700, rate_hz / 11))
-    position = np.cumsum(mel * (CROWD + above / above.max()))
+    position = np.cumsum(mel * (LEAST_DENSITY + above / above.max()))
     corners = np.interp(np.linspace(position[0], position[-1], BANDS + 2), position, np.arange(len(colour)))
     return ear._replace(frames=pilots.shape[1], bank=triangular_bands(corners, len(colour)))
 
 
-CROWD = 0.5
+def _power(spectra: Complexes) -> Floats:
+    return np.square(np.abs(spectra))

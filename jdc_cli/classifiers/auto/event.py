@@ -1,12 +1,14 @@
 """Where in its spectrogram a sound lies, and ways to pool frames over it."""
 
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
+from scipy import fft
 from scipy.ndimage import uniform_filter1d
 
-from jdc_cli.arrays import Floats
-from jdc_cli.features.spectrogram import triangular_bands
+from jdc_cli.arrays import Complexes, Floats
+from jdc_cli.classifiers.auto.ear import OVERLAP
+from jdc_cli.features.spectrogram import power_spectrogram, triangular_bands
 
 # The mean of log(1 + SNR) in a band of noise alone.
 LOG_OF_NOISE = 0.65
@@ -15,8 +17,41 @@ LOG_OF_NOISE = 0.65
 class Events:
     """Spectrograms in units of the noise, as (recordings, frames, bins), each with one sound in it."""
 
-    def __init__(self, snr: Floats, bank: Floats) -> None:
-        self.snr, self.bands = snr, snr @ bank
+    def __init__(self, spectra: Complexes, bank: Floats) -> None:
+        self.spectra, self.bank, self.amplitudes = spectra, bank, np.abs(spectra)
+        self.snr = np.square(self.amplitudes)
+        self.bands = self.snr @ bank
+
+    @cached_property
+    def fine_bands(self) -> Floats:
+        """(recordings, half the frames, twice the bands), from frames twice as long."""
+        return self._reframed(2, 2 * self.bank.shape[1], 2 * self.hop)[:, : self.snr.shape[1] // 2]
+
+    def brief_bands(self, count: int) -> Floats:
+        """(recordings, frames, 2, count), from frames a quarter as long: two for each of the others."""
+        return self._reframed(1 / 4, count, self.hop // 2).reshape(*self.snr.shape[:2], 2, count)
+
+    @property
+    def hop(self) -> int:
+        return 2 * (self.snr.shape[2] - 1) // OVERLAP
+
+    @cached_property
+    def _waveforms(self) -> Floats:
+        """The middles of the frames, end to end."""
+        frame = OVERLAP * self.hop
+        middle, taper = (
+            slice((frame - self.hop) // 2, (frame + self.hop) // 2),
+            np.hanning(frame + 1).astype(np.float32),
+        )
+        middles = fft.irfft(self.spectra)[..., middle] * (np.linalg.norm(taper) / taper[middle])
+        return middles.reshape(len(middles), -1)
+
+    def _reframed(self, scale: float, count: int, hop: int) -> Floats:
+        frame, (bins, bands) = round(scale * OVERLAP * self.hop), self.bank.shape
+        padded = np.pad(self._waveforms, [(0, 0), ((frame - hop) // 2, (frame - hop + 1) // 2)], "reflect")
+        centres = np.r_[0, np.arange(bins) @ self.bank, bins - 1] * scale
+        corners = np.interp(np.linspace(0, bands + 1, count + 2), np.arange(bands + 2), centres)
+        return power_spectrogram(padded, frame, hop) @ _triangles(tuple(corners), frame // 2 + 1)
 
     @cached_property
     def strength(self) -> Floats:
@@ -49,12 +84,6 @@ class Events:
         time = (np.arcsinh((np.arange(frames) - onset) / 4) + 0.5) / (np.arcsinh(frames / 6) + 0.5)
         return _shares(_tents(time * (count - 1), count), 0.1)
 
-    def around_centre(self, count: int, step: float) -> Floats:
-        """Likewise, for spans `step` frames apart."""
-        time = np.arange(self.strength.shape[1])
-        centre = _shares(self.strength**2) @ time
-        return _tents((time - centre[:, None]) / step + (count - 1) / 2, count) / np.float32(step)
-
 
 def compress(snr: Floats) -> Floats:
     """Logarithmic well above the noise, and about zero in it."""
@@ -74,6 +103,11 @@ def halve(frames: Floats) -> Floats:
 @cache
 def _merger(bands: int, count: int) -> Floats:
     return triangular_bands((np.arange(-1, count + 1) + 0.5) * bands / count - 0.5, bands)
+
+
+@lru_cache(8)
+def _triangles(corners: tuple[float, ...], bins: int) -> Floats:
+    return triangular_bands(np.array(corners), bins)
 
 
 def _tents(positions: Floats, count: int) -> Floats:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jdc_cli.arrays import Floats, Ints
 from jdc_cli.classifiers.auto.chains import progress_of
@@ -13,42 +14,53 @@ from jdc_cli.classifiers.tuning import deal_signals
 from jdc_cli.classifiers.waveforms import Sounds
 from jdc_cli.propagation.augment import Variation
 
-VARIATION = Variation(speed=0.12, stretch=0.05, colour_db=1.0, level_db=2.0)
-COPIES, FEWEST_PER_CLASS, MOST_EXAMPLES, MOST_FRAMES = 40, 100, 10_000, 2_000_000
-FOLDS = 3
+# Faithful copies keep the detail that tells individuals apart. Altered ones stand in for the clips that are missing.
+FAITHFUL = Variation(speed=0.02, stretch=0.05, colour_db=0.5, level_db=2.0)
+ALTERED = Variation(speed=0.18, stretch=0.08, colour_db=2.0, level_db=2.0)
+# Examples grow as the square root of the clips, since the fewer the clips, the more that copies of them add.
+EXAMPLES_OF_ONE_CLIP, FEWEST_PER_CLASS, MOST_EXAMPLES, MOST_FRAMES = 220, 60, 10_000, 800_000
+FOLDS, MOST_HELD = 4, 0.85
 BATCH, BATCH_SAMPLES = 16, 1 << 20
 NEVER_HELD = -1
 
 
 class Examples(NamedTuple):
-    """In random order, with as many of each class."""
+    """As many of each class. The first half is faithful, and the second altered."""
 
     evidence: Evidence
     progress: Floats
     levels: Floats
     clips: Ints
+    faithful: NDArray[np.bool_]
     folds: Ints
+    """The fold that holds out each example's clip."""
+    channel_folds: Ints
+    """The fold that holds out its channel. For a faithful example it is the same one, if channels can be spared."""
 
 
 def make_examples(sounds: Sounds, ear: Ear) -> Examples:
     augmenter, rng = sounds.augmenter, sounds.seeds.rng("examples")
-    clips = _deal_clips(sounds.labels, min(COPIES * len(sounds.labels), MOST_EXAMPLES, MOST_FRAMES // ear.frames), rng)
+    half = min(round(EXAMPLES_OF_ONE_CLIP * len(sounds.labels) ** 0.5), MOST_EXAMPLES, MOST_FRAMES // ear.frames) // 2
+    clips = np.concatenate([_deal_clips(sounds.labels, half, rng) for _ in range(2)])
+    faithful = np.arange(len(clips)) < len(clips) // 2
     folds = _deal_folds(sounds, clips, rng)
-    channels = _deal_channels(len(augmenter.channels), folds, rng)
+    channels, channel_folds = _deal_channels(len(augmenter.channels), folds, faithful, rng)
     evidence, progress, levels = [], [], []
-    size = int(np.clip(BATCH_SAMPLES // augmenter.window, 1, BATCH))
-    for start in range(0, len(clips), size):
-        noiseless = augmenter.send(clips[start : start + size], channels[start : start + size], VARIATION, rng)
-        snr = ear.hear_examples(noiseless + augmenter.noise(len(noiseless), rng))
-        evidence.append(gather(Events(snr, ear.bank)))
-        progress.append(progress_of(noiseless, ear.frame, ear.hop, ear.frames))
-        levels.append(level(snr))
-    return Examples(join(evidence), np.concatenate(progress), np.concatenate(levels), clips, folds)
+    batches = -(-len(clips) // (2 * int(np.clip(BATCH_SAMPLES // augmenter.window, 1, BATCH))))
+    for rows, variation in zip(np.split(np.arange(len(clips)), 2), (FAITHFUL, ALTERED), strict=True):
+        for batch in np.array_split(rows, batches):
+            noiseless = augmenter.send(clips[batch], channels[batch], variation, rng)
+            events = Events(ear.hear_examples(noiseless + augmenter.noise(len(batch), rng)), ear.bank)
+            evidence.append(gather(events))
+            progress.append(progress_of(noiseless, ear.frame, ear.hop, ear.frames))
+            levels.append(level(events.snr))
+    heard = (join(evidence), np.concatenate(progress), np.concatenate(levels))
+    return Examples(*heard, clips, faithful, folds, channel_folds)
 
 
 def _deal_clips(labels: Ints, total: int, rng: np.random.Generator) -> Ints:
     classes = labels.max() + 1
-    each = max(FEWEST_PER_CLASS, total // classes)
+    each = max(FEWEST_PER_CLASS // 2, total // classes)
     members = (rng.permutation(np.flatnonzero(labels == label)) for label in range(classes))
     return rng.permutation(np.concatenate([np.resize(clips, each) for clips in members]))
 
@@ -59,15 +71,23 @@ def _deal_folds(sounds: Sounds, clips: Ints, rng: np.random.Generator) -> Ints:
         folds = np.full(len(sounds.labels), NEVER_HELD)
         for fold, held in enumerate(deal_signals(sounds.labels, groups, FOLDS, rng)):
             folds[held] = fold
-        if folds.max() > NEVER_HELD:
-            return folds[clips]
+        folds, labels = folds[clips], sounds.labels[clips]
+        for fold in range(FOLDS):
+            # A group that is nearly all of its class would leave too little to learn from.
+            shares = np.bincount(labels, folds == fold) / np.bincount(labels)
+            folds[(folds == fold) & (shares[labels] > MOST_HELD)] = NEVER_HELD
+        if folds[: len(folds) // 2].max() > NEVER_HELD:
+            return folds
     return np.arange(len(clips)) % FOLDS
 
 
-def _deal_channels(count: int, folds: Ints, rng: np.random.Generator) -> Ints:
-    """Each fold has example channels of its own, if there are enough."""
+def _deal_channels(count: int, folds: Ints, faithful: NDArray[np.bool_], rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """A channel for each example, and that channel's fold."""
     channels, shares = rng.integers(count, size=len(folds)), folds.max() + 1
-    if count >= shares:
-        for fold, own in enumerate(np.array_split(rng.permutation(count), shares)):
-            channels[folds == fold] = rng.choice(own, np.count_nonzero(folds == fold))
-    return channels
+    owners = np.full(count, NEVER_HELD)
+    if count >= shares > 1:
+        owners = rng.permutation(count) % shares
+        for fold in range(shares):
+            held = faithful & (folds == fold)
+            channels[held] = rng.choice(np.flatnonzero(owners == fold), np.count_nonzero(held))
+    return channels, owners[channels]

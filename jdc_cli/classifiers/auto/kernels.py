@@ -8,7 +8,7 @@ from scipy import linalg
 from jdc_cli.arrays import Floats, Ints
 
 MOST_LANDMARKS, EXAMPLES_PER_LANDMARK = 1000, 4
-SHRINKAGE, WIDTH, RIDGE = 3.0, 0.4, 0.01
+SHRINKAGE, WIDTH, RIDGE = 1.5, 0.4, 0.002
 JOINT = "all views"
 
 
@@ -45,7 +45,7 @@ def train_kernel_judges(views: dict[str, Floats], labels: Ints) -> KernelJudges:
     metrics = {name: _metric(vectors, targets) for name, vectors in views.items()}
     landmarks = min(MOST_LANDMARKS, len(labels) // EXAMPLES_PER_LANDMARK)
     machines = {
-        name: _ridge(points, targets, landmarks if name == JOINT else landmarks // 2)
+        name: _ridge(points, targets, landmarks // 2 if name in views else landmarks)
         for name, points in _place(metrics, views).items()
     }
     return KernelJudges(metrics, machines)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jdc_cli.arrays import Floats, Ints
 from jdc_cli.classifiers.auto.chains import DESIGNS, Chains, levels_for, train_chains
@@ -37,7 +38,13 @@ def select(evidence: Evidence, rows: Ints) -> Evidence:
     return {name: values[rows] for name, values in evidence.items()}
 
 
-def train_panel(evidence: Evidence, progress: Floats, labels: Ints, rng: np.random.Generator) -> Panel:
+def train_panel(
+    evidence: Evidence, progress: Floats, labels: Ints, faithful: NDArray[np.bool_], rng: np.random.Generator
+) -> Panel:
     views = {name: values for name, values in evidence.items() if name not in DESIGNS}
-    chains = {name: train_chains(design, evidence[name], progress, labels, rng) for name, design in DESIGNS.items()}
+    chains = {}
+    for name, design in DESIGNS.items():
+        # A model of single frames is there for their fine detail, which altered examples would blur.
+        rows = faithful | (design.states > 1)
+        chains[name] = train_chains(design, evidence[name][rows], progress[rows], labels[rows], rng)
     return Panel(train_kernel_judges(views, labels), chains)

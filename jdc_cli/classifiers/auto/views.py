@@ -6,43 +6,39 @@ from functools import cache
 import numpy as np
 from scipy import fft
 
-from jdc_cli.arrays import Floats
+from jdc_cli.arrays import Floats, Ints
 from jdc_cli.classifiers.auto.event import Events, compress, halve, merge
 from jdc_cli.features.spectrogram import triangular_bands
 
 
 def spectrum(events: Events) -> list[Floats]:
     """The mean and the peak of each band: timbre, whatever the order of things."""
-    levels = compress(events.bands)
-    return [events.mean(levels), halve(levels).max(axis=1)]
-
-
-def shape(events: Events) -> list[Floats]:
-    """The coarse spectrogram, stretched to one length. Most of each band's mean goes, and the channel's colour too."""
-    parts = events.parts(8) @ compress(merge(events.bands, 24))
-    return [parts - 0.8 * parts.mean(axis=1, keepdims=True)]
-
-
-def picture(events: Events) -> list[Floats]:
-    """The coarse spectrogram around the sound's centre, at its own speed."""
-    return [events.around_centre(10, events.snr.shape[1] / 28) @ compress(merge(events.bands, 24))]
-
-
-def pitch(events: Events) -> list[Floats]:
-    """How well combs of harmonics fit the start, the middle and the end."""
-    fits = np.square(np.maximum(np.log(1 + halve(events.snr) / 2) @ _combs(events.snr.shape[2]), 0))
-    fits /= fits.sum(axis=2, keepdims=True) + 20
-    return [np.sqrt(merge(halve(events.parts(3).swapaxes(1, 2)).swapaxes(1, 2) @ fits, 48))]
+    levels, strength = compress(events.fine_bands), halve(events.strength)[:, None]
+    return [strength @ levels / strength.sum(axis=2, keepdims=True), levels.max(axis=1)]
 
 
 def contours(events: Events) -> list[Floats]:
     """Glide, swell, flux, loudness, brightness and sharpness over time, and their rhythms. Pitch plays no part."""
     tracks = _tracks(events)
-    ripples = ((tracks - events.mean(tracks)) * events.presence[..., None])[..., [0, 2, 6]]
-    size = max(128, ripples.shape[1])
-    rhythms = np.square(np.abs(fft.rfft(ripples.swapaxes(1, 2), size))) / events.presence.sum(axis=1)[:, None, None]
-    rhythms = rhythms @ triangular_bands(np.geomspace(1, size // 2, 10), size // 2 + 1)
-    return [events.parts(10) @ tracks, events.from_onset(13) @ tracks, 0.3 * np.log(rhythms + 1e-3)]
+    rhythms = 0.3 * np.log(_rhythms(events, tracks[..., [0, 2, 6]]) + 1e-3)
+    return [events.parts(10) @ tracks, events.from_onset(13) @ tracks, rhythms]
+
+
+def phase(events: Events) -> list[Floats]:
+    """How steady the partials are, and which way they bend. Phase shows changes of pitch far smaller than a bin."""
+    phasors, clear = events.spectra * (1 / (events.amplitudes + 1e-6)), np.maximum(events.amplitudes - 1.2, 0)
+    advances = phasors[:, 1:] * phasors[:, :-1].conj()
+    # A steady tone advances by the same angle at every hop, and so does not turn.
+    turns = advances[:, 1:] * advances[:, :-1].conj()
+    weights = np.minimum(np.minimum(clear[:, 2:], clear[:, :-2]), clear[:, 1:-1])
+    steady, bent, bank = weights * turns.real, weights * turns.imag, merge(events.bank, 8)
+    net, totals = bent @ bank, weights @ bank + 0.1
+    by_band = [
+        events.parts(4)[..., 1:-1] @ (sums / totals) for sums in (steady @ bank, net, abs(net), abs(bent) @ bank)
+    ]
+    overall = np.stack([bent.sum(axis=2), steady.sum(axis=2)], axis=2) / (weights.sum(axis=2, keepdims=True) + 5)
+    overall = np.pad(overall, [(0, 0), (1, 1), (0, 0)])
+    return [*by_band, events.from_onset(10) @ overall, 0.1 * np.log(_rhythms(events, overall) + 1e-4)]
 
 
 def texture(events: Events) -> list[Floats]:
@@ -51,8 +47,7 @@ def texture(events: Events) -> list[Floats]:
     for bands in (48, 24, 12):
         levels = compress(merge(events.bands, bands))
         for step in (1, 2, 4):
-            padded = levels[:, np.clip(np.arange(-step, levels.shape[1] + step), 0, levels.shape[1] - 1)]
-            before, after = padded[:, : -2 * step], padded[:, 2 * step :]
+            before, after = levels[:, _neighbours(levels, -step)], levels[:, _neighbours(levels, step)]
             change, smooth = after - before, (before + after + 2 * levels) / 4
             slope, twist = smooth @ _differences(bands), change @ _differences(bands)
             maps = (np.abs(change), change, np.abs(levels - smooth), np.abs(twist), np.abs(slope), change * slope)
@@ -62,8 +57,29 @@ def texture(events: Events) -> list[Floats]:
     return pooled
 
 
+def coupling(events: Events) -> list[Floats]:
+    """Which bands rise and fall together, and which lead: correlations, which a channel's colour hardly changes."""
+    levels = compress(merge(halve(events.bands), 12))
+    slopes = levels[:, _neighbours(levels, 1)] - levels[:, _neighbours(levels, -1)]
+    bends = slopes[:, _neighbours(levels, 1)] - slopes[:, _neighbours(levels, -1)]
+    tracks, weights = np.concatenate([levels, slopes, bends], axis=2), halve(events.presence[..., None])
+    weights = weights / weights.sum(axis=1, keepdims=True)
+    tracks = (tracks - weights.swapaxes(1, 2) @ tracks) * np.sqrt(weights)
+    tracks /= np.sqrt(np.square(tracks).sum(axis=1, keepdims=True) + 0.1)
+    return [(tracks.swapaxes(1, 2) @ tracks)[:, *np.triu_indices(tracks.shape[2])]]
+
+
+def attack(events: Events) -> list[Floats]:
+    """What long frames blur: how the sound begins, and how fast each band flutters."""
+    levels = compress(events.brief_bands(16))
+    steps = np.gradient(levels.reshape(len(levels), -1, 16), axis=1).reshape(levels.shape)
+    flutter = np.concatenate([np.abs(steps), np.maximum(steps, 0)], axis=3)
+    start = events.from_onset(16) @ merge(levels[:, :, 0] + levels[:, :, 1], 8) / 2
+    return [start, 2 * events.parts(3) @ (flutter[:, :, 0] + flutter[:, :, 1])]
+
+
 VIEWS: dict[str, Callable[[Events], list[Floats]]] = {
-    view.__name__: view for view in (spectrum, shape, picture, pitch, contours, texture)
+    view.__name__: view for view in (spectrum, contours, phase, texture, coupling, attack)
 }
 
 
@@ -74,11 +90,23 @@ def describe(events: Events) -> dict[str, Floats]:
     }
 
 
+def _rhythms(events: Events, tracks: Floats) -> Floats:
+    """The power of each track's ripples, in bands of rate."""
+    ripples, size = (tracks - events.mean(tracks)) * events.presence[..., None], max(128, tracks.shape[1])
+    power = np.square(np.abs(fft.rfft(ripples.swapaxes(1, 2), size))) / events.presence.sum(axis=1)[:, None, None]
+    return power @ triangular_bands(np.geomspace(1, size // 2, 11), size // 2 + 1)
+
+
+def _neighbours(frames: Floats, step: int) -> Ints:
+    """The index of the frame that is `step` after each, or of the nearest one."""
+    return np.clip(np.arange(frames.shape[1]) + step, 0, frames.shape[1] - 1)
+
+
 def _tracks(events: Events) -> Floats:
     """(recordings, frames, 8), each scaled to vary by about one."""
     amplitude = np.sqrt(np.maximum(events.snr - 1.5, 0))
     frequency = np.linspace(0, 1, amplitude.shape[2], dtype=np.float32)
-    previous = amplitude[:, np.maximum(np.arange(amplitude.shape[1]) - 1, 0)]
+    previous = amplitude[:, _neighbours(amplitude, -1)]
     both, change = amplitude + previous, amplitude - previous
     slope = (both[..., 2:] - both[..., :-2]) / 2
     stretch = slope * frequency[1:-1]
@@ -92,16 +120,6 @@ def _tracks(events: Events) -> Floats:
     loudness, centroid = 2 * np.sqrt(energy / energy.max(axis=1, keepdims=True)), squares @ frequency / energy
     brightness = 4 * loudness * (centroid - events.mean(centroid[..., None])[..., 0])
     return np.stack([glide, np.abs(glide), swell, np.abs(swell), flux, loudness, brightness, sharpness], axis=2)
-
-
-@cache
-def _combs(bins: int) -> Floats:
-    """(bins, 96) for fundamentals from the least that a frame resolves to a quarter of the spectrum."""
-    fundamentals = np.geomspace(4, max(8, bins / 4), 96)
-    harmonic = np.arange(bins)[:, None] / fundamentals
-    combs = np.cos(2 * np.pi * harmonic) * (harmonic > 0.7) * np.exp(-harmonic / 8)
-    combs -= np.abs(combs) * combs.sum(axis=0) / np.abs(combs).sum(axis=0)
-    return (combs / np.linalg.norm(combs, axis=0)).astype(np.float32)
 
 
 @cache
