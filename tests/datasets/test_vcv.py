@@ -48,7 +48,7 @@ def test_closures_and_formants_are_measured_on_recordings(manifest):
     assert np.median(errors_s) < 0.005
     assert errors_s.max() < 0.03
     np.testing.assert_allclose(found["vowel_formants_hz"], TRUTH.facts["vowel_formants_hz"], rtol=0.1)
-    assert list(found["voice_and_vowel"][:, 1]) == list(TRUTH.facts["voice_and_vowel"][:, 1])
+    assert found["voice_and_vowel"].tolist() == TRUTH.facts["voice_and_vowel"].tolist()
 
 
 def test_closures_are_read_from_textgrids(manifest):
@@ -61,12 +61,20 @@ def test_closures_are_read_from_textgrids(manifest):
         facts(path=manifest, closure_tier="closure")
 
 
-def test_the_real_words_have_plausible_closures_and_the_vowel_a(shared):
+def test_received_words_take_their_closures_from_textgrids_too(manifest):
+    header, *rows = manifest.read_text().splitlines()
+    manifest.write_text("\n".join([header, *rows[:9]]))
+    (received := manifest.with_name("received.csv")).write_text("\n".join([header, *rows[9:]]))
+    _, test = VcvSettings(path=manifest, test_path=received, closure_tier="closure").open().split(Seeds(0), 0)
+    np.testing.assert_allclose(test.facts["transition_times_s"][:, 1:3], TRUTH.facts["transition_times_s"][9:, 1:3])
+
+
+def test_the_real_words_have_plausible_closures_their_talkers_voice_and_the_vowel_a(shared):
     found = facts(path=shared / "data/vcv/manifest_bdg.csv")
     closures_s = np.diff(found["transition_times_s"])[:, 1]
     assert len(closures_s) == 11
     assert 0.03 < closures_s.min() < closures_s.max() < 0.12
-    assert set(found["voice_and_vowel"][:, 1]) == {"aa"}
+    assert found["voice_and_vowel"].tolist() == 8 * [["female", "aa"]] + 3 * [["male", "aa"]]
 
 
 @pytest.mark.parametrize("keys", [{"closure_tier": "c"}, {"path": "words.csv", "train": 60}])

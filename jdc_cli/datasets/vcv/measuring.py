@@ -18,6 +18,7 @@ LPC_RATE_HZ, LPC_ORDER, LPC_FRAME, LPC_HOP = 10000, 12, 300, 50
 LOWEST_FORMANT_HZ, WIDEST_FORMANT_HZ = 250, 500
 NEUTRAL_HZ = (500.0, 1500.0)
 """F1 and F2 of a uniform tube, for a sound in which none are found."""
+PITCHES_HZ, LOWEST_FEMALE_HZ = (60, 400), 160
 
 
 def find_closure_s(sound: Floats, rate_hz: float) -> tuple[float, float]:
@@ -31,7 +32,7 @@ def find_closure_s(sound: Floats, rate_hz: float) -> tuple[float, float]:
 
 
 def measure_word(sound: Floats, rate_hz: float, closure_s: tuple[float, float]) -> Word:
-    """The voice and the vowel are those whose typical formants are nearest."""
+    """The pitch gives the voice, and the vowel is that voice's whose typical formants are nearest."""
     times_s = np.array([closure_s[0] - TO_S, *closure_s, closure_s[1] + FROM_S])
     centres_s, frames = _frames(sound, rate_hz)
     # The steady vowel on each side, or what is nearest to it in a word that has been trimmed.
@@ -40,7 +41,10 @@ def measure_word(sound: Floats, rate_hz: float, closure_s: tuple[float, float]) 
     found = _formants_hz(steady)
     found = found[np.isfinite(found).all(axis=1)]
     formants_hz = np.median(found, axis=0) if len(found) else np.array(NEUTRAL_HZ)
-    nearest = min(VOWEL_FORMANTS_HZ, key=lambda key: np.abs(np.log(formants_hz / VOWEL_FORMANTS_HZ[key][:2])).sum())
+    # Formants cannot give the voice: they move as much with the accent, and with the consonant that is to be told.
+    voice = "female" if _pitch_hz(frames) >= LOWEST_FEMALE_HZ else "male"
+    contexts = [context for context in VOWEL_FORMANTS_HZ if context[0] == voice]
+    nearest = min(contexts, key=lambda key: np.abs(np.log(formants_hz / VOWEL_FORMANTS_HZ[key][:2])).sum())
     return Word(nearest, formants_hz, times_s)
 
 
@@ -58,6 +62,13 @@ def _frames(sound: Floats, rate_hz: float) -> tuple[Floats, Floats]:
 
 def _autocorrelations(frames: Floats) -> Floats:
     return np.fft.irfft(np.abs(np.fft.rfft(frames, 2 * LPC_FRAME)) ** 2)[:, :LPC_FRAME]
+
+
+def _pitch_hz(frames: Floats) -> float:
+    """The median over the frames within 10 dB of the loudest."""
+    lags, (longest, shortest) = _autocorrelations(frames), LPC_RATE_HZ // np.array(PITCHES_HZ)
+    loud = lags[lags[:, 0] >= lags[:, 0].max() / 10]
+    return float(LPC_RATE_HZ / np.median(shortest + loud[:, shortest:longest].argmax(axis=1)))
 
 
 def _formants_hz(frames: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Real words, with the facts about each measured on its recording."""
 
-from itertools import zip_longest
+from pathlib import Path
 
 from jdc_cli.datasets.listing import list_spans
 from jdc_cli.datasets.recordings import Recordings
@@ -19,16 +19,20 @@ LOWEST_RATE_HZ = 6000
 class RecordedWords(Recordings):
     def __init__(self, settings: VcvSettings) -> None:
         super().__init__(settings)
-        rate_hz, tier, spans = self.rate_hz, settings.closure_tier, []
+        rate_hz, tier = self.rate_hz, settings.closure_tier
         assert rate_hz and settings.path
         if rate_hz < LOWEST_RATE_HZ:
             raise InputError(f"dataset: formants need a rate of {LOWEST_RATE_HZ} Hz or more. Use kind: recordings.")
-        if tier:
-            listed = list_spans(settings.path, settings.annotations, settings).spans
-            spans = [span for span in listed if span.label in self.classes]
-        words = []
-        # Background and received clips follow the listed ones, and have no marks.
-        for sound, span in zip_longest(self._sounds, spans):
+
+        def marked(path: Path | None, annotations: Path | None) -> list[Span]:
+            spans = list_spans(path, annotations, settings).spans if tier and path else []
+            return [span for span in spans if span.label in self.classes]
+
+        clean = marked(settings.path, settings.annotations)
+        received = marked(settings.test_path, settings.test_annotations)
+        # Background clips lie between the two, and have no marks.
+        spans, words = [*clean, *[None] * (len(self._sounds) - len(clean) - len(received)), *received], []
+        for sound, span in zip(self._sounds, spans, strict=True):
             closure_s = _marked_closure_s(span, tier, len(sound) / rate_hz) if span else find_closure_s(sound, rate_hz)
             words.append(measure_word(sound, rate_hz, closure_s))
         self._facts = as_facts(words)
