@@ -11,9 +11,11 @@ from jdc_cli.cli.terminal import progress, warn
 from jdc_cli.errors import InputError
 
 LARGEST_SCALE = 1 << 16
+NEED_A_PRIOR = ("beta", "cap", "fall_back", "averaging_s", "seed")
 
 
 def decompose(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(help="The recording.")],
     out: Annotated[Path | None, typer.Option(help="The folder to write to. Default: results/NAME-atoms.")] = None,
     scales: Annotated[
@@ -57,6 +59,10 @@ def decompose(
     numbers = {"residual-db": residual_db, "width-hz": width_hz, "beta": beta, "cap": cap, "averaging-s": averaging_s}
     if name := next((name for name, value in numbers.items() if not isfinite(value)), None):
         raise InputError(f"--{name}: is not a finite number. Give one.")
+    for option in context.command.params:
+        if option.name in NEED_A_PRIOR and context.params[option.name] != option.default and not (prior or evolve):
+            flag = (option.secondary_opts or option.opts)[0]
+            raise InputError(f"{flag}: has no effect without a prior. Add --prior or --evolve, or remove it.")
     selection = Selection(beta=beta, cap=float(cap), fall_back=fall_back, refine=refine)
     request = Request(
         _scales(scales),
@@ -79,7 +85,7 @@ def decompose(
     if outcome.residual_db is None:
         print(f"{which} is silent, so it has no atoms.")
     else:
-        fell_back = f" ({outcome.fell_back:,} not from the prior)" if prior or evolve else ""
+        fell_back = f" ({outcome.fell_back:,} not from the prior)" if (prior or evolve) and fall_back else ""
         found = f"{counted(outcome.atoms, 'atom')}{fell_back} and {counted(outcome.tracks, 'track')}"
         print(f"{which}: {found}, leaving a residual of {outcome.residual_db:.1f} dB.")
         if outcome.residual_db > residual_db + 0.05 and fall_back and outcome.atoms != max_atoms:

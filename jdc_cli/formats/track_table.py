@@ -26,7 +26,10 @@ def read_tracks(path: Path) -> list[Floats]:
             raise InputError(
                 f"{row.where}: gives a second frequency at {time_s:g} s. Name each track in a column called track."
             )
-    if "" in tracks and len(tracks) > 1:
-        blank = next(row for row in table.rows if not row["track"])
-        raise InputError(f"{blank.where}: has no track, though other rows do. Fill it in.")
+    for row in table.rows:
+        if not row["track"] and len(tracks) > 1:
+            raise InputError(f"{row.where}: has no track, though other rows do. Fill it in.")
+        # Such as a row of totals, or a misspelt name.
+        if len(tracks[row["track"]]) == 1:
+            raise InputError(f"{row.where}: is the only point of its track. Remove it, or give the track a second.")
     return [np.array(sorted(points.items())).T for points in tracks.values()]

@@ -19,6 +19,7 @@ from jdc_cli.pursuit.search import Search, take
 
 LEAST_MATCH = 1e-2
 """The ε of section 6.1.2: an atom chosen for its time average must itself reach this share of the best match."""
+AVERAGING_REACH, ROWS_AT_ONCE = 6.0, 32
 
 
 class Selection(NamedTuple):
@@ -156,9 +157,16 @@ def _admit(matches: Floats, best: float, selection: Selection, admitted: Floats)
 
 @compiled
 def _averaged(matches: Floats, deviation: float) -> Floats:
-    rows = np.arange(matches.shape[1])
-    weights = np.exp(-0.5 * ((rows.reshape(-1, 1) - rows) / deviation) ** 2)
-    return matches @ (weights / weights.sum(axis=0)).astype(np.float32)
+    """A band of rows at a time: a matrix of all pairs would not fit in memory for a long frame."""
+    rows = matches.shape[1]
+    reach, averaged = int(min(AVERAGING_REACH * deviation, rows)), np.empty_like(matches)
+    for start in range(0, rows, ROWS_AT_ONCE):
+        stop = min(start + ROWS_AT_ONCE, rows)
+        first, last = max(start - reach, 0), min(stop + reach, rows)
+        weights = np.exp(-0.5 * ((np.arange(first, last).reshape(-1, 1) - np.arange(start, stop)) / deviation) ** 2)
+        near = np.ascontiguousarray(matches[:, first:last])
+        averaged[:, start:stop] = near @ (weights / weights.sum(axis=0)).astype(np.float32)
+    return averaged
 
 
 @compiled

@@ -188,11 +188,12 @@ def _draw(
         axes = picture.subplots()
         draw_spectrogram(axes, power, info.duration_s, info.rate_hz)
         draw_atoms(axes, atoms, info.rate_hz)
-        draw_tracks(axes, guide.tracks if guide else [], info.rate_hz, "prior", style.GREEN, 1.5)
+        priors = guide.tracks if guide else []
+        draw_tracks(axes, priors, info.rate_hz, "prior", style.GREEN, 1.5)
         draw_tracks(axes, tracks, info.rate_hz, "track", style.BLUE, 0.9)
         # Most sounds leave the top of the band without an atom.
-        top = 1.5 * atoms["frequency"].max(initial=0)
+        top = 1.5 * np.concatenate([atoms["frequency"], *(track.frequencies for track in priors)]).max(initial=0)
         axes.set(title=title, ylim=(0, info.rate_hz * (min(top, 0.5) or 0.5)))
-        if len(atoms):
+        if len(atoms) or priors:
             picture.legend(loc="outside lower center", ncols=4)
         style.save(picture, path)

@@ -1,4 +1,6 @@
 import contextlib
+import re
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -73,6 +75,30 @@ def test_a_prior_with_no_mass_is_refused(decompose, rows):
 @pytest.mark.parametrize("option", ["--scales=15:64", "--scales=64:16", "--scales=", "--beta=nan", "--channel=2"])
 def test_bad_options_are_refused(decompose, option):
     assert option[2:].partition("=")[0] in decompose(TONES, option, exit_code=2)
+
+
+@pytest.mark.parametrize("option", ["--beta=0.5", "--cap=9", "--no-fall-back", "--averaging-s=0.1", "--seed=1"])
+def test_options_that_need_a_prior_are_refused_without_one(decompose, option):
+    assert f"{option.partition('=')[0]}: has no effect" in decompose(TONES, option, exit_code=2)
+
+
+@pytest.mark.parametrize("last", ["Total,3,2100", "B,2,900", ",3,2100"])
+def test_a_row_of_totals_or_a_misspelt_name_is_no_track(tmp_path, last):
+    (path := tmp_path / "prior.csv").write_text(f"track,time_s,frequency_hz\nb,1,1000\nb,2,1100\n{last}")
+    with pytest.raises(InputError, match="line 4"):
+        read_tracks(path)
+
+
+def test_the_guides_commands_follow_a_recordings_own_tracks(jdc):
+    soundfile.write("word.wav", TONES, RATE_HZ)
+    guide = (Path(__file__).parents[2] / "docs/pursuit.md").read_text(encoding="utf-8")
+    for line in "".join(re.findall(r"```sh\n(.*?)```", guide, re.DOTALL)).splitlines():
+        jdc(*shlex.split(line)[1:])
+    assert {path.name for path in Path("atoms").glob("*.*") if path.name[0] != "."} == set(
+        re.findall(r"`(\w+\.(?:csv|wav|png))`", guide)
+    )
+    resynthesis, _ = soundfile.read("along-tracks/resynthesis.wav")
+    assert np.sum((resynthesis - TONES) ** 2) < 0.1 * np.sum(TONES**2)
 
 
 def test_a_users_files_are_not_replaced(decompose):

@@ -53,10 +53,24 @@ def test_a_graded_threshold_averages_the_chance_over_log_uniform_betas():
 
 
 def test_time_averaging_uses_the_set_of_equation_6_2():
-    weights = np.exp(-0.5 * (np.subtract.outer(range(32), range(32)) / 3) ** 2)
-    averaged = MATCHES**2 @ (weights / weights.sum(axis=0))
-    (atom,) = first_atoms(PRIOR, Selection(0.8, sampled=False, averaging=3.0), 1)
-    assert 1 / atom["waiting_time"] == pytest.approx(PRIOR[averaged >= 0.8**2 * averaged.max()].sum())
+    signal, rows = np.random.default_rng(5).standard_normal(320), range(80)
+    matches, _ = literal.plane(signal, SCALES, range(0, 320, 4))
+    weights = np.exp(-0.5 * (np.subtract.outer(rows, rows) / 3) ** 2)
+    averaged = matches**2 @ (weights / weights.sum(axis=0))
+    race = Race(320, SCALES, Selection(0.7, sampled=False, averaging=3.0), 1, True, "log-waiting")
+    (atoms,) = race.run(signal[None], np.ones((1, 1, *matches.shape)), np.random.default_rng(0))
+    assert 1 / atoms["waiting_time"].item() == pytest.approx(np.mean(averaged >= 0.7**2 * averaged.max()))
+
+
+def test_time_averaging_takes_a_frame_of_more_rows_than_memory_could_pair():
+    dictionary, rng = Dictionary(1 << 17, (8,)), np.random.default_rng(0)
+    signal = rng.standard_normal(dictionary.length)
+    signal[1000] += 100  # the best match, but brief
+    signal[90_000:90_400] += 15 * np.cos(np.pi / 2 * np.arange(400))
+    prior, selection = np.ones((9, dictionary.length)), Selection(0.99, cap=1e9, averaging=30.0)
+    (atom,), _ = probabilistic_pursuit(dictionary, signal, prior, selection, rng, max_atoms=1)
+    assert matching_pursuit(dictionary, signal, max_atoms=1)[0]["position"] == 1000
+    assert 90_000 < atom["position"] < 90_400
 
 
 def test_the_bound_of_theorem_2_holds():
