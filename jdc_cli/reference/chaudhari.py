@@ -104,7 +104,9 @@ def _right(judged: Verdicts) -> Floats:
 
 def _mean(values: Floats) -> Estimate:
     mean, count = float(values.mean()), len(values)
-    margin = float(stdtrit(count - 1, 1 - LEVEL / 2) * values.std(ddof=1) / np.sqrt(count)) if count > 1 else np.inf
+    # One word all wrong and one all right join the spread, or a few words that agree would look certain.
+    spread = np.append(values, [0, 1]).std(ddof=1)
+    margin = float(stdtrit(count - 1, 1 - LEVEL / 2) * spread / np.sqrt(count)) if count > 1 else np.inf
     return Estimate(mean, mean - margin, mean + margin)
 
 

@@ -89,6 +89,11 @@ def test_a_config_gives_the_tables_of_its_words(manifest):
     assert [row["model"] for row in table.rows] == [f"{stop}{part}" for stop in "bdg" for part in "1234"]
 
 
+def test_a_few_words_that_agree_do_not_look_certain():
+    (cell,) = chaudhari._percentages(np.full((8, 4, 1), "1"))
+    assert cell == "100 (74 to 100)"  # 2.365 √(0.1 / 8) below
+
+
 def test_the_reference_has_every_figure_and_table(tmp_path):
     exhibits = chaudhari.draw(tmp_path, quick=True)
     wanted = [f"Figure 5-{number}" for number in (1, 2, 3)] + [f"Table 5.{number}" for number in range(1, 7)]
