@@ -10,11 +10,12 @@ import soundfile
 
 from benchmarks.cost import call_cost, header, jdc_cost, row
 from jdc_cli.arrays import blocks
+from jdc_cli.deploy.event_tables import raven_table
+from jdc_cli.deploy.events import Event
 from jdc_cli.experiment.validation import typed_kind
 from jdc_cli.formats.annotations import read_marks
 from jdc_cli.formats.arrivals import read_arrivals
 from jdc_cli.formats.audio import read_sound
-from jdc_cli.formats.raven import write_raven
 from jdc_cli.formats.sofa import read_sofa
 from jdc_cli.seeds import Seeds
 
@@ -56,7 +57,8 @@ def channel(count, **keys):
 
 def readers(folder, scale):
     events = [(index, index + 0.5, "call") for index in range(1000 * scale)]
-    write_raven(folder / "raven.txt", folder / "long.wav", RATE_HZ, events)
+    found = [Event(*event, 1, 10, 0, 4000, 1) for event in events]
+    (folder / "raven.txt").write_bytes(raven_table(folder / "long.wav", found))
     (folder / "audacity.txt").write_text("".join(f"{start}\t{end}\t{label}\n" for start, end, label in events))
     count = len(events)
     head = f'"ooTextFile"\n"TextGrid"\n0 {count} <exists> 1\n"IntervalTier" "calls" 0 {count} {count}\n'
@@ -100,7 +102,7 @@ COMMANDS = {
     "`check`: 1,000 clips, 100 responses": ["check", "config.yaml"],
     "`run`: the same, `joint-qda`": ["run", "config.yaml", "--jobs", 1],
     "`report`": ["report", "results/config"],
-    "`fit`: 100 examples": ["fit", "config.yaml", "--model", "model.jdc", "--set", "channel.examples=100"],
+    "`fit`: the same": ["fit", "config.yaml", "--model", "model.jdc"],
     "`predict`: 250 clips": ["predict", "model.jdc", "clips/0"],
     "`scan`: 10 s": ["scan", "model.jdc", "long.wav", "--out", "scanned"],
     "`decompose`: 10 s": ["decompose", "long.wav", "--residual-db", -3],

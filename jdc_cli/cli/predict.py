@@ -52,8 +52,8 @@ def predict(
 
 
 def opened_model(path: Path, recordings: list[Path]) -> "Model":
-    from jdc_cli.deploy.faults import rate_warnings
     from jdc_cli.deploy.model import load_model
+    from jdc_cli.deploy.predicting import rate_warnings
 
     model = load_model(path, tell=warn)
     if "signals" in model.recipe.description.synthetic:

@@ -12,7 +12,7 @@ from jdc_cli.datasets.clip_set import Clip, ClipSet, chosen_classes
 from jdc_cli.datasets.listing import BACKGROUND, Listing, background_spans, group_names, list_spans
 from jdc_cli.datasets.settings.recordings import RecordedSettings
 from jdc_cli.errors import InputError
-from jdc_cli.formats.audio import AudioInfo, audio_info, check_span, read_sound, resample
+from jdc_cli.formats.audio import AudioInfo, audio_info, check_span, read_sound, require_whole, resample
 from jdc_cli.formats.spans import Span
 from jdc_cli.formats.text import counted, folded, some_of
 
@@ -151,6 +151,8 @@ class _Reader:
 
     def _pieces(self, span: Span, length: int) -> Iterator[Floats]:
         """The span, or if it is long, overlapping pieces of it, so that it is never held whole."""
+        if span.end_s is None:
+            require_whole(span.audio, self._info(span))
         # A table made on a stereo original may name a channel that its mono copy lacks.
         channel = self.settings.audio_channel or (span.channel if self._info(span).channels > 1 else None)
         clip_s, end_s = length / self.rate_hz, span.start_s + self._seconds(span)

@@ -1,19 +1,20 @@
 """Giving each of many clips one of a model's classes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from jdc_cli.arrays import BLOCK_VALUES, Floats
-from jdc_cli.deploy.faults import is_cut_short
 from jdc_cli.deploy.model import Model
 from jdc_cli.deploy.noise import frame_for, noise_spectrum, snr_db
 from jdc_cli.errors import InputError
 from jdc_cli.formats.audio import audio_info, read_sound
 from jdc_cli.formats.tables import csv_text
+from jdc_cli.formats.text import some_of
 
 COLUMNS = ("path", "label", "confidence", "snr_db")
 LONGEST_CLIP = 1 << 24
@@ -53,6 +54,18 @@ def predict_files(
             batch, held = {}, 0
 
 
+def rate_warnings(files: Iterable[Path], rate_hz: float) -> list[str]:
+    """A warning, if some files lack the top of the band that a model learned from."""
+    slow = []
+    for file in files:
+        with suppress(InputError):
+            slow += [file] * (audio_info(file).rate_hz < 0.9 * rate_hz)
+    return [
+        f"Recorded below the model's {rate_hz:,g} Hz, so labels and confidences are unreliable: {some_of(slow, 3)}. "
+        "Fit a model with dataset.rate_hz at their rate."
+    ] * bool(slow)
+
+
 def predictions_csv(classes: tuple[str, ...], predictions: Sequence[Prediction]) -> str:
     rows = (
         [path, classes[chances.argmax()], f"{chances.max():.4f}", f"{snr:.1f}", *(f"{each:.4f}" for each in chances)]
@@ -77,8 +90,6 @@ def _read_clip(model: Model, path: Path, channel: int | None) -> Floats:
     longest = max(LONGEST_CLIP, 2 * model.recipe.description.window * info.rate_hz / model.rate_hz)
     if info.duration_s * max(info.rate_hz, model.rate_hz) > longest:
         raise InputError(f"{path}: lasts {info.duration_s:,.0f} s, which is too long for one clip. Use `jdc scan`.")
-    if is_cut_short(path):
-        raise InputError(f"{path}: is cut short at {info.duration_s:.3g} s. Copy it again, or export it again.")
     sound = read_sound(path, model.rate_hz, channel=channel)
     if not sound.any():
         raise InputError(f"{path}: is silent, so it has no class.")

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jdc_cli.deploy.events import Event, Hit, events_of
-from jdc_cli.deploy.faults import is_cut_short
 from jdc_cli.deploy.listening import Listener
 from jdc_cli.deploy.model import Model
 from jdc_cli.deploy.scan_folder import ScanFolder
@@ -46,7 +45,7 @@ class Scan:
                 self._stretches[recording] = self._divided(recording)
             except InputError as error:
                 self.unreadable[recording] = str(error)
-        self._cut_short = set(filter(is_cut_short, self._stretches))
+        self._cut_short = {recording for recording in self._stretches if audio_info(recording).cut_short}
         every = (pair for stretches in self._stretches.values() for pair in stretches.items())
         self._missing = {key: stretch for key, stretch in every if folder.recall(key) is None}
 

@@ -12,7 +12,7 @@ from jdc_cli.arrays import Floats
 from jdc_cli.deploy.events import Hit
 from jdc_cli.deploy.listening import Listener
 from jdc_cli.errors import InputError
-from jdc_cli.formats.audio import AudioInfo, one_channel, read_channels, resample
+from jdc_cli.formats.audio import AudioInfo, one_channel, read_channels, resample, strong_channel
 
 # A stretch has this many samples at the model's rate, or this many in its file, whichever is shorter.
 SAMPLES, STORED_SAMPLES = 1 << 21, 1 << 23
@@ -56,9 +56,7 @@ def search(listener: Listener, stretch: Stretch, channel: int | None) -> Finding
     problem = f"{path}: is cut short or damaged near {read_s:,.0f} s." if read_s < end_s - SLACK_S else ""
     if not samples.size:
         return Finding([], problem or f"{path}: is damaged.")
-    if channel is None:
-        power = samples.var(axis=1)
-        channel = 1 + int(np.argmax(power >= power.max() / 2))
+    channel = channel or strong_channel(samples.var(axis=1))
     sound = resample(one_channel(path, samples, channel).astype(np.float32), info.rate_hz, listener.rate_hz)
     hits = listener.hits(sound, first, frames, channel)
     return Finding([hit._replace(end_s=min(hit.end_s, info.duration_s)) for hit in hits], problem)

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +29,10 @@ MP3_RUN_UP = 1 << 14
 # An MP3 file may only estimate its length.
 LEAST_SHARE_PRESENT = 0.95
 LARGEST_HEADER_BYTES = 1 << 14
+# libsndfile reads what there is of a cut file, and only notes the fact. A stream declares a length near 2 or 4 GiB,
+# and some recorders count the header as data.
+_CUT_SHORT = re.compile(r"^\s*(?:data|SSND)\s*: (\d+) \(should be (\d+)\)", re.MULTILINE)
+_UNKNOWN_LENGTH, _MISCOUNTED_BYTES = 1 << 16, 512
 
 
 class AudioInfo(NamedTuple):
@@ -35,6 +40,8 @@ class AudioInfo(NamedTuple):
     frames: int
     channels: int
     encoding: str
+    cut_short: bool
+    """It reads without an error, but ends before its header says that it should."""
 
     @property
     def duration_s(self) -> float:
@@ -48,7 +55,19 @@ def find_audio(paths: Iterable[Path]) -> list[Path]:
 
 def audio_info(path: Path) -> AudioInfo:
     with _opened(path) as file:
-        return AudioInfo(file.samplerate, file.frames, file.channels, f"{file.format} {file.subtype}")
+        return AudioInfo(file.samplerate, file.frames, file.channels, f"{file.format} {file.subtype}", _cut_short(file))
+
+
+def require_whole(path: Path, info: AudioInfo) -> None:
+    if info.cut_short:
+        raise InputError(f"{path}: is cut short at {info.duration_s:.3g} s. Copy it again, or export what is left.")
+
+
+def _cut_short(file: soundfile.SoundFile) -> bool:
+    notes = file.extra_info
+    declared, present = map(int, note.groups()) if (note := _CUT_SHORT.search(notes)) else (0, 0)
+    overstated = declared > present + _MISCOUNTED_BYTES and -declared % 2**31 > _UNKNOWN_LENGTH
+    return overstated or "lacks an end-of-stream" in notes
 
 
 def check_span(path: Path, duration_s: float, start_s: float, end_s: float | None) -> None:
@@ -62,6 +81,8 @@ def check_span(path: Path, duration_s: float, start_s: float, end_s: float | Non
 
 def read_channels(path: Path, start_s: float = 0.0, end_s: float | None = None) -> tuple[Floats, int]:
     """A span's samples as they are stored, as (channels, samples), and their rate. Only the span is read."""
+    if end_s is None:
+        require_whole(path, audio_info(path))
     with _opened(path) as file:
         rate_hz = file.samplerate
         check_span(path, file.frames / rate_hz, start_s, end_s)
@@ -111,17 +132,21 @@ def read_sound(
 
 
 def one_channel(path: Path, samples: Floats, channel: int | None = None) -> Floats:
-    """The given channel, or else the first that is within 3 dB of the strongest, without its DC offset.
+    """The given channel, or else a strong one, without its DC offset.
 
     Channels are never mixed: the sum of two microphones is a comb filter, and silent if their phases are opposite.
     """
     if channel is None:
-        power = samples.var(axis=1)
-        channel = 1 + int(np.argmax(power >= power.max() / 2))
+        channel = strong_channel(samples.var(axis=1))
     elif not 1 <= channel <= len(samples):
         raise InputError(f"{path}: has {counted(len(samples), 'channel')}, so no channel {channel}. Choose another.")
     sound = samples[channel - 1]
     return sound - sound.mean() if np.ptp(sound) else np.zeros_like(sound)
+
+
+def strong_channel(powers: Floats) -> int:
+    """The first within 3 dB of the strongest, counted from 1."""
+    return 1 + int(np.argmax(powers >= powers.max() / 2))
 
 
 def resample(samples: Floats, from_hz: float, to_hz: float) -> Floats:

@@ -1,14 +1,13 @@
 """Raven's selection tables."""
 
 import re
-from collections.abc import Iterable, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from jdc_cli.errors import InputError
 from jdc_cli.formats.audio import TIME_TOLERANCE_S
 from jdc_cli.formats.spans import read_groups
-from jdc_cli.formats.tables import Row, Table, column_key, read_table, write_csv
+from jdc_cli.formats.tables import Row, Table, column_key, read_table
 from jdc_cli.formats.text import some_of
 
 BEGIN, END, OFFSET = "Begin Time (s)", "End Time (s)", "File Offset (s)"
@@ -64,29 +63,6 @@ def read_raven(path: Path, label_column: str | None = None, group_column: str | 
         elif mark.label not in ("", marks[key].label):
             raise InputError(f"{row.where}: labels a selection that is already '{marks[key].label}'. Keep one label.")
     return list(marks.values())
-
-
-def write_raven(
-    path: Path, audio: Path, rate_hz: float, events: Iterable[Sequence[object]], columns: Sequence[str] = ("Label",)
-) -> None:
-    """A table for one recording. Each event is its start and end in seconds, then a value for each of `columns`."""
-    header = ["Selection", "View", "Channel", BEGIN, END, "Low Freq (Hz)", "High Freq (Hz)", "Begin File", OFFSET]
-    rows = (
-        [
-            number,
-            "Spectrogram 1",
-            1,
-            f"{start:.6f}",
-            f"{end:.6f}",
-            0.0,
-            rate_hz / 2,
-            audio.name,
-            f"{start:.6f}",
-            *values,
-        ]
-        for number, (start, end, *values) in enumerate(events, 1)
-    )
-    write_csv(path, [*header, *columns], rows, "\t")
 
 
 def _file(row: Row) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from jdc_cli.arrays import Floats, blocks
 from jdc_cli.errors import InputError
-from jdc_cli.formats.audio import AudioInfo, audio_info
+from jdc_cli.formats.audio import AudioInfo, audio_info, strong_channel
 from jdc_cli.formats.long_audio import SampleFile, new_sample_file, pieces_of
 from jdc_cli.formats.owned_folder import OwnedFolder
 from jdc_cli.formats.tables import write_csv
@@ -130,7 +130,7 @@ def _channel(file: Path, info: AudioInfo, chosen: int | None) -> int:
         raise InputError(f"{file}: has {counted(info.channels, 'channel')}, so no channel {chosen}. Choose another.")
     if chosen or info.channels == 1:
         return chosen or 1
-    return 1 + int(np.argmax(sum(piece.var(axis=1) * piece.shape[1] for piece in pieces_of(file))))
+    return strong_channel(np.sum([piece.var(axis=1) * piece.shape[1] for piece in pieces_of(file)], axis=0))
 
 
 def _write_atoms(

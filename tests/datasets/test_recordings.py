@@ -67,6 +67,13 @@ def test_one_bad_clip_is_named(tmp_path, samples, message):
         load(tmp_path)
 
 
+def test_a_truncated_clip_is_named(tmp_path):
+    write(path := class_folders(tmp_path) / "b/bad.wav", tones([400]))
+    path.write_bytes(path.read_bytes()[:-2000])
+    with pytest.raises(InputError, match=r"bad\.wav: is cut short"):
+        load(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("header", "row", "message"),
     [

@@ -8,7 +8,6 @@ import pytest
 
 from jdc_cli.deploy import searching, stretches
 from jdc_cli.deploy.events import Hit, events_of
-from jdc_cli.deploy.faults import is_cut_short
 from jdc_cli.formats.annotations import read_annotations
 from jdc_cli.formats.raven import read_raven
 from tests.deploy.toy import CALL_S, HIGH, LOW, PITCHES, call, heard, rows
@@ -101,14 +100,6 @@ def test_bad_files_are_named_and_the_rest_go_on(scan):
         told = scan(exit_code=2).stderr
         assert all(words in told for words in ("cut.flac: is cut", "short.wav: is cut", "text.wav: cannot", "3 of 4"))
         assert found() == near([MARKS[0], *MARKS, MARKS[0]])
-
-
-@pytest.mark.parametrize(("suffix", "subtype"), [("wav", "PCM_24"), ("aiff", "PCM_16"), ("ogg", "VORBIS")])
-def test_a_cut_file_is_told_from_a_whole_one(tmp_path, suffix, subtype):
-    path = write(tmp_path / f"a.{suffix}", heard(MARKS, 10.0001), subtype=subtype)
-    assert not is_cut_short(path)
-    path.write_bytes(path.read_bytes()[:-5000])
-    assert is_cut_short(path)
 
 
 def test_a_scan_resumes_and_ends_as_an_undisturbed_one(scan, monkeypatch):

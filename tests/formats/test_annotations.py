@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from jdc_cli.errors import InputError
 from jdc_cli.formats.annotations import read_annotations, read_marks
-from jdc_cli.formats.raven import write_raven
 from jdc_cli.formats.spans import read_manifest
 
 TIMES = "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)"
@@ -101,15 +100,6 @@ def test_tables_find_their_recordings(tmp_path):
     (tmp_path / "dawn.txt").write_text("1\t2\ta\n")
     with pytest.raises(InputError, match=r"dawn\.txt: could belong to"):
         read_annotations([tmp_path], recordings)
-
-
-def test_a_written_table_is_read_back_by_us_and_by_crowsetta(tmp_path):
-    crowsetta = pytest.importorskip("crowsetta")
-    found = [(1.5, 2.0, "up", 0.9), (2.0, 3.25, "é b", 0.6)]
-    write_raven(tmp_path / "t.txt", Path("x/dawn.wav"), 8000, found, ("Label", "Confidence"))
-    assert events(read_annotations([tmp_path], [Path("dawn.wav")]).events) == [event[:3] for event in found]
-    boxes = crowsetta.formats.bbox.Raven.from_file(tmp_path / "t.txt", annot_col="Label").to_bbox()
-    assert [(box.onset, box.offset, box.label) for box in boxes] == [event[:3] for event in found]
 
 
 @pytest.mark.parametrize(

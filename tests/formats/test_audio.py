@@ -22,6 +22,7 @@ def test_a_span_is_what_decoding_the_whole_file_gives(tmp_path, monkeypatch, nam
     ("name", "damage", "message"),
     [
         ("x.mp3", lambda data: data[: len(data) // 2], "is cut short"),
+        *((name, lambda data: data[:-1000], "is cut short") for name in ("x.wav", "x.aiff")),
         ("x.wav", lambda data: data[:40] + bytes(4) + data[44:], "holds data, but its header counts no samples"),
     ],
 )
@@ -30,3 +31,17 @@ def test_an_unfinished_file_is_refused_with_the_cause(tmp_path, name, damage, me
     (tmp_path / name).write_bytes(damage((tmp_path / name).read_bytes()))
     with pytest.raises(InputError, match=f"{name}: {message}"):
         read_channels(tmp_path / name)
+
+
+@pytest.mark.parametrize("declared", [2 * len(SOUND) + 44, 2**31 - 1, 2**32 - 1])
+def test_a_header_that_miscounts_a_whole_file_does_no_harm(tmp_path, declared):
+    soundfile.write(path := tmp_path / "x.wav", SOUND, RATE)
+    path.write_bytes(path.read_bytes()[:40] + declared.to_bytes(4, "little") + path.read_bytes()[44:])
+    np.testing.assert_allclose(read_channels(path)[0][0], SOUND, atol=1e-4)
+
+
+def test_a_cut_ogg_is_told_from_a_whole_one(tmp_path):
+    soundfile.write(path := tmp_path / "x.ogg", np.random.default_rng(0).uniform(-0.5, 0.5, RATE), RATE)
+    assert not audio.audio_info(path).cut_short
+    path.write_bytes(path.read_bytes()[:-3000])
+    assert audio.audio_info(path).cut_short
