@@ -18,8 +18,8 @@ def compiled(function: Function) -> Function:
     others = _files_called(function, set()) - {inspect.getfile(function)}
     if others:
         function.__qualname__ += f"_{zlib.crc32(b''.join(Path(file).read_bytes() for file in sorted(others))):x}"
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
-    return cast(Function, numba.njit(**options)(function))
+    options: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+    return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
 
 
 def _files_called(function: Callable[..., Any], found: set[str]) -> set[str]:

@@ -81,7 +81,7 @@ def _validate(features: Floats, clips: Ints, sounds: Sounds) -> int:
         held, labels = np.isin(clips, held_clips), sounds.labels[clips]
         if held.any() and len(set(labels[~held])) == len(sounds.priors):
             svm = _train(features[~held], labels[~held], sounds.priors)
-            right += np.count_nonzero(svm.scores(features[held]).argmax(axis=1) == labels[held])
+            right += int(np.sum(svm.scores(features[held]).argmax(axis=1) == labels[held]))
     return right
 
 

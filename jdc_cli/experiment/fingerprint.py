@@ -88,9 +88,9 @@ def _users_imports(entry: Path, found: set[Path]) -> set[Path]:
         with suppress(SyntaxError, ValueError):  # Not Python that can be imported.
             for name in _imported_names(ast.parse(file.read_bytes())):
                 spec = util.find_spec(name)
-                places = spec and (spec.submodule_search_locations or (spec.has_location and [spec.origin]))
+                places = spec and (spec.submodule_search_locations or (spec.has_location and [str(spec.origin)]))
                 for place in places or ():
-                    _users_imports(Path(str(place)), found)
+                    _users_imports(Path(place), found)
     return found
 
 

@@ -55,7 +55,8 @@ def register_classifier(kind: str, *, view: View = "features") -> Callable[[Clas
     def register(estimator: Class) -> Class:
         _check_methods(kind, estimator)
         constants = {"kind": kind, "implementation": estimator, "wanted_view": view}
-        fields = _keys_of(estimator) | {name: (ClassVar[Any], value) for name, value in constants.items()}
+        fields: dict[str, Any] = _keys_of(estimator)
+        fields |= {name: (ClassVar[Any], value) for name, value in constants.items()}
         create_model(
             f"{estimator.__name__}Settings",
             __base__=PluginSettings,

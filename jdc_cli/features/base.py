@@ -47,4 +47,4 @@ class Features(ABC):
 
 
 def mixed(mixture: Floats, noise_variance: float) -> Floats:
-    return np.polynomial.polynomial.polyval(np.sqrt(noise_variance), mixture)
+    return np.asarray(np.polynomial.polynomial.polyval(np.sqrt(noise_variance), mixture))

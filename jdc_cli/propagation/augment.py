@@ -81,7 +81,7 @@ class Augmenter:
 def _spectra(signals: Floats, rate: float, size: int) -> Complexes:
     """The real DFT, of this size, of the signals played at about `rate` times their speed."""
     native = size if rate == 1 else fft.next_fast_len(int(size * rate))
-    return fit_length(fft.rfft(signals.astype(np.float32, copy=False), native), size // 2 + 1)
+    return np.asarray(fit_length(fft.rfft(signals.astype(np.float32, copy=False), native), size // 2 + 1))
 
 
 def _equalisers(count: int, bins: int, variation: Variation, rng: np.random.Generator) -> Floats:

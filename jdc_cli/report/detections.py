@@ -1,13 +1,14 @@
 """A scan's scores against the user's annotations: tables, and recall against false alarms."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from jdc_cli.deploy.scan_folder import CURVE, PICTURE, SCORES
 from jdc_cli.deploy.truth import THRESHOLDS, Score, Truth
 from jdc_cli.formats.tables import csv_text
-from jdc_cli.report.grids import Grid
+from jdc_cli.report.grids import Box, Grid
 from jdc_cli.report.style import BLACK, COLOURS, MARKERS, figure, rendered
 
 ALL = "(all)"
@@ -35,7 +36,7 @@ def score_grid(scores: Sequence[Score]) -> Grid:
         for score in scores
     ]
     header = ["Class", "Annotated", "Detected", "Recall", "Precision", "False alarms/h"]
-    return Grid("", header, [[(text, False) for text in row] for row in rows])
+    return Grid("", header, [[*map(Box, row)] for row in rows])
 
 
 def _table(scores: Sequence[Score]) -> bytes:
@@ -50,12 +51,12 @@ def _picture(curves: Sequence[Sequence[Score]], chosen: Sequence[Score], hours: 
     with figure(5.5, 3.8) as picture:
         axes, lines = picture.subplots(), []
         for index, (curve, point) in enumerate(shown):
-            look = (
+            look: dict[str, Any] = (
                 {"color": COLOURS[index], "marker": MARKERS[index]} if point.label else {"color": BLACK, "marker": "*"}
             )
-            alarms, recalls = [each.false_alarms_per_hour for each in curve], [each.recall for each in curve]
-            style = {"linewidth": 1.0} if point.label else {"linewidth": 1.8, "markersize": 10}
-            lines += axes.plot(alarms, recalls, markevery=[curve.index(point)], clip_on=False, **look, **style)
+            alarms, recalls = [each.false_alarms_per_hour for each in curve], [each.recall or 0 for each in curve]
+            look |= {"linewidth": 1.0} if point.label else {"linewidth": 1.8, "markersize": 10}
+            lines += axes.plot(alarms, recalls, markevery=[curve.index(point)], clip_on=False, **look)
         # One false alarm is the least that can be measured, so the axis is linear up to there.
         axes.set_xscale("symlog", linthresh=10.0 ** len(str(int(1 / hours))) if hours <= 1 else 1, linscale=0.5)
         most = max(curves[-1][0].false_alarms_per_hour, 1 / hours)

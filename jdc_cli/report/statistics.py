@@ -63,6 +63,7 @@ class Design:
         self._strata = self.labels if metric == "balanced_accuracy" and has_spread else 0 * self.labels
         weights = np.zeros((self._units.max() + 1, self._strata.max() + 1))
         np.add.at(weights, (self._units, self._strata), self._weights[metric])
+        self._inflation: Floats
         self._inflation, self._unit_freedom = _few_units(weights) if len(weights) > 1 else (np.zeros(1), 0.0)
         self._distinct_clips = 1 / np.sum(_sums(clips, self._weights[metric]) ** 2)
         # Nadeau and Bengio (2003): repeats that split one small set share their data, and agree more than they should.
@@ -120,7 +121,7 @@ class Design:
                 (np.sqrt(scores.by_repeat.var(ddof=1) * (1 / self.repeats + self._overlap)), self.repeats - 1)
             )
         if self._unit_freedom:
-            errors.append((np.sqrt(self._inflation @ scores.residuals**2), self._unit_freedom))
+            errors.append((float(np.sqrt(self._inflation @ scores.residuals**2)), self._unit_freedom))
         return errors
 
     def _shares(self, strata: Ints) -> Floats:
