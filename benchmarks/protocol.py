@@ -11,6 +11,7 @@ import runpy
 import tempfile
 import time
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -114,8 +115,8 @@ def main():
     for train in (50, 200) + (400,) * options.full:
         snr_point(script, "ve-svm", train)
     study = hard()
-    draw(study, 0)  # A study's first draw also surveys the channel's mean gain.
-    ratio_row("Drawing a repeat of `hard`", timed(lambda: draw(study, 1))[0], drawings[1], "1,800 test channels each")
+    for repeat, task in enumerate(["A worker's first draw, which surveys the channel", "Drawing a repeat of `hard`"]):
+        ratio_row(task, timed(partial(draw, study, repeat))[0], drawings[1], "1,800 test channels each")
     for bands in (2, 7, 32):
         kernel_matrix(bands)
 

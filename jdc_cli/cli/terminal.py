@@ -5,8 +5,11 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from math import ceil
 from textwrap import fill
 from typing import TYPE_CHECKING
+
+from jdc_cli.formats.text import counted
 
 if TYPE_CHECKING:
     from jdc_cli.api import Results
@@ -86,7 +89,7 @@ class _Lines:
         self._name, self._total, self._unit, self._done = name, total, unit, 0.0
         self._last_line = time.monotonic()
         self._first: tuple[float, float] | None = None
-        print(f"{name}: {total:,.0f} {unit} to do", file=sys.stderr)
+        print(f"{name}: {counted(ceil(total), unit.removesuffix('s'))} to do", file=sys.stderr)
 
     def advance(self, done: float) -> None:
         self._done += done
