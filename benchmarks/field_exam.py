@@ -122,9 +122,8 @@ def report(shared, cache):
         )
         ratios.append(ratio)
         everything += sittings
-    print(
-        f"\nGeometric mean of the ratios {gmean(ratios):.2f}; pooled calibration error {calibration_error(everything):.3f}."
-    )
+    print(f"\nGeometric mean of the ratios: {gmean(ratios):.2f}")
+    print(f"Pooled calibration error: {calibration_error(everything):.3f}")
 
 
 def run(function, description):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import linalg
 
 from jdc_cli.arrays import Floats, Ints, blocks
@@ -56,7 +57,7 @@ class Chains(NamedTuple):
     """Each class's states in turn, and then the noise."""
 
     def scores(self, levels: Floats) -> Floats:
-        """(recordings, classes): log-likelihoods of the best paths, tempered because frames are far from independent."""
+        """(recordings, classes): log-likelihoods of the best paths, tempered since frames are not independent."""
         count, frames, _ = levels.shape
         rows, times = np.divmod(np.arange(count * frames), frames)
         densities = np.concatenate(
@@ -114,7 +115,7 @@ def train_chains(design: Design, levels: Floats, progress: Floats, labels: Ints,
     return Chains(design, axes, Mixtures(np.stack(whiteners, axis=1), np.array(log_weights)))
 
 
-def _sample(eligible: Floats, count: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
+def _sample(eligible: NDArray[np.bool_], count: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
     """Frames drawn evenly from all the examples, in random order. Any frame serves if none is eligible."""
     weights = eligible / np.maximum(eligible.sum(axis=1, keepdims=True), 1) + 1e-12
     total = np.cumsum(weights)

@@ -9,18 +9,20 @@ from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 from jdc_cli.arrays import Complexes, Floats
 from jdc_cli.classifiers.auto.floor import noise_floor
 from jdc_cli.features.spectrogram import power_spectrogram, short_time_spectra, triangular_bands
-from jdc_cli.propagation.augment import Augmenter
+from jdc_cli.propagation.augment import Augmenter, Variation
 
 FRAME_S, FRAME_SAMPLES = 0.064, 256
 OVERLAP = 4
 BANDS = 96
 PILOTS = 64
-# Estimates of the same noise differ by about this much, in nepers of power, so a smaller change of colour is none.
-SAME_COLOUR = 0.3
+# A floor's colour is ignored up to the first of these multiples of its usual error, and believed from the second.
+SAME_COLOUR, OTHER_COLOUR = 4, 6
 # A power, in units of the noise, that noise seldom keeps up for several frames.
 SURELY_SOUND = 3.5
 # Of bands where the sounds have nothing. Where they are strongest it is one more.
 LEAST_DENSITY = 0.5
+# The bands begin where the sounds first reach this share of their strongest.
+FAINTEST = 0.1
 
 
 class Ear(NamedTuple):
@@ -31,6 +33,8 @@ class Ear(NamedTuple):
     """Samples in the longest clip."""
     colour: Floats
     """The relative power of the training noise in each bin."""
+    wobble: Floats
+    """The rms error, in nepers, of that colour when it is estimated from one training example."""
     bank: Floats
     """(bins, bands)."""
     loudest: float = np.inf
@@ -43,7 +47,7 @@ class Ear(NamedTuple):
     def hear_examples(self, recordings: Floats) -> Complexes:
         """(recordings, frames, bins) in which noise has unit power, for recordings made by the augmenter."""
         spectra = self._whitened(recordings)
-        spectra *= noise_floor(_power(spectra), lines=False) ** -0.5
+        spectra *= np.median(noise_floor(_power(spectra), lines=False), axis=2, keepdims=True) ** -0.5
         return spectra
 
     def hear(self, recordings: Floats, noise: Floats | None) -> Complexes:
@@ -59,6 +63,9 @@ class Ear(NamedTuple):
             unit = float(np.abs(noise).max())
             floor = noise_floor(_power(self._whitened(noise[None] / unit)), lines=True, quiet_share=1)
             floor = (floor * np.clip(unit / peaks[..., None], 1e-8, 1e8) ** 2).astype(np.float32)
+        colour = _colour(floor)
+        surprise = np.abs(colour / self.wobble).max(axis=2, keepdims=True)
+        floor /= np.exp(colour * np.clip((OTHER_COLOUR - surprise) / (OTHER_COLOUR - SAME_COLOUR), 0, 1))
         return self._as_trained(self._around_the_sound(spectra / np.sqrt(floor), power / floor), floor)
 
     def _whitened(self, recordings: Floats) -> Complexes:
@@ -77,8 +84,7 @@ class Ear(NamedTuple):
     def _as_trained(self, spectra: Complexes, floor: Floats) -> Complexes:
         """Undo the colour that whitening gave the sound, and add noise where there is less than in training."""
         colour = np.log(floor)
-        colour -= np.median(colour @ self.bank, axis=2, keepdims=True)
-        gain = np.exp(colour - np.clip(colour, -SAME_COLOUR, SAME_COLOUR))
+        gain = np.exp(colour - np.median(colour @ self.bank, axis=2, keepdims=True))
         power = _power(spectra)
         smooth = uniform_filter1d(power, 2 * OVERLAP - 1, axis=1)
         sound = np.maximum(smooth - SURELY_SOUND, 0) / np.maximum(smooth, SURELY_SOUND)
@@ -100,18 +106,28 @@ def tune_ear(augmenter: Augmenter, rate_hz: float, rng: np.random.Generator) -> 
     window = augmenter.window
     wanted = min(max(FRAME_S * rate_hz, FRAME_SAMPLES, window / 100), window / 16)
     frame = 2 * OVERLAP * fft.next_fast_len(max(2, round(wanted / (2 * OVERLAP))), real=True)
-    noise = augmenter.noise(PILOTS, rng)
-    colour = power_spectrogram(noise / noise.std(), frame, frame).mean(axis=(0, 1))
     clips, channels = (rng.integers(len(rows), size=PILOTS) for rows in (augmenter.clean, augmenter.channels))
+    pilots, noise = augmenter.send(clips, channels, Variation(), rng), augmenter.noise(PILOTS, rng)
+    pilots, noise = pilots / noise.std(), noise / noise.std()
+    colour = power_spectrogram(noise, frame, frame).mean(axis=(0, 1))
+    colour += 1e-6 * colour.max()
+    snr, heard = (power_spectrogram(sounds, frame, frame // OVERLAP) / colour for sounds in (pilots, pilots + noise))
+    wobble = np.sqrt(np.square(_colour(noise_floor(heard, lines=False))).mean(axis=(0, 1))) + 0.01
     longest = int(np.flatnonzero(augmenter.clean.any(axis=0))[-1]) + 1
-    ear = Ear(frame, 0, longest, colour + 1e-6 * colour.max(), np.empty(0))
-    pilots = _power(ear.hear_examples(augmenter.record(clips, channels, rng)))
-    peaks = uniform_filter1d(pilots, 2 * OVERLAP, axis=1).max(axis=1)
-    above = gaussian_filter1d(np.log1p(peaks / SURELY_SOUND).mean(axis=0) - 0.45, len(colour) / 50).clip(1e-3)
-    mel = 1 / (np.linspace(0, rate_hz / 2, len(colour)) + min(700, rate_hz / 11))
-    position = np.cumsum(mel * (LEAST_DENSITY + above / above.max()))
-    corners = np.interp(np.linspace(position[0], position[-1], BANDS + 2), position, np.arange(len(colour)))
-    return ear._replace(frames=pilots.shape[1], bank=triangular_bands(corners, len(colour)))
+    return Ear(frame, snr.shape[1], longest, colour, wobble, _bank(snr, rate_hz))
+
+
+def _bank(snr: Floats, rate_hz: float) -> Floats:
+    peaks, bins = uniform_filter1d(snr, 2 * OVERLAP, axis=1).max(axis=1), snr.shape[2]
+    above = gaussian_filter1d(np.log1p(peaks / SURELY_SOUND).mean(axis=0), bins / 50) + 1e-9
+    mel = 1 / (np.linspace(0, rate_hz / 2, bins) + min(700, rate_hz / 11))
+    position, lowest = np.cumsum(mel * (LEAST_DENSITY + above / above.max())), np.argmax(above > FAINTEST * above.max())
+    corners = np.interp(np.linspace(position[lowest], position[-1], BANDS + 2), position, np.arange(bins))
+    return triangular_bands(corners, bins)
+
+
+def _colour(floor: Floats) -> Floats:
+    return np.log(floor / np.median(floor, axis=2, keepdims=True))
 
 
 def _power(spectra: Complexes) -> Floats:

@@ -16,9 +16,10 @@ from jdc_cli.propagation.augment import Variation
 
 # Faithful copies keep the detail that tells individuals apart. Altered ones stand in for the clips that are missing.
 FAITHFUL = Variation(speed=0.02, stretch=0.05, colour_db=0.5, level_db=2.0)
-ALTERED = Variation(speed=0.18, stretch=0.08, colour_db=2.0, level_db=2.0)
-# Examples grow as the square root of the clips, since the fewer the clips, the more that copies of them add.
-EXAMPLES_OF_ONE_CLIP, FEWEST_PER_CLASS, MOST_EXAMPLES, MOST_FRAMES = 220, 60, 10_000, 800_000
+ALTERED = Variation(speed=0.18, stretch=0.08, colour_db=1.0, level_db=2.0)
+# Examples grow more slowly than the clips, since the fewer the clips, the more that copies of them add.
+EXAMPLES_OF_ONE_CLIP, GROWTH = 90, 0.7
+FEWEST_PER_CLASS, MOST_EXAMPLES, MOST_FRAMES = 60, 10_000, 800_000
 FOLDS, MOST_HELD = 4, 0.85
 BATCH, BATCH_SAMPLES = 16, 1 << 20
 NEVER_HELD = -1
@@ -40,7 +41,9 @@ class Examples(NamedTuple):
 
 def make_examples(sounds: Sounds, ear: Ear) -> Examples:
     augmenter, rng = sounds.augmenter, sounds.seeds.rng("examples")
-    half = min(round(EXAMPLES_OF_ONE_CLIP * len(sounds.labels) ** 0.5), MOST_EXAMPLES, MOST_FRAMES // ear.frames) // 2
+    half = (
+        min(round(EXAMPLES_OF_ONE_CLIP * len(sounds.labels) ** GROWTH), MOST_EXAMPLES, MOST_FRAMES // ear.frames) // 2
+    )
     clips = np.concatenate([_deal_clips(sounds.labels, half, rng) for _ in range(2)])
     faithful = np.arange(len(clips)) < len(clips) // 2
     folds = _deal_folds(sounds, clips, rng)

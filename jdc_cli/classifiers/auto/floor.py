@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.ndimage import uniform_filter1d
 
 from jdc_cli.arrays import Floats
@@ -36,8 +37,9 @@ def noise_floor(power: Floats, *, lines: bool, quiet_share: float = QUIET_SHARE)
     return np.where((quiet > LINE * floor) & (overall < STEADY * quiet), overall, floor) if lines else floor
 
 
-def _mean_over(frames: Floats, power: Floats) -> Floats:
-    weights = (frames / np.maximum(frames.sum(axis=1, keepdims=True), 1)).astype(np.float32)
+def _mean_over(frames: ArrayLike, power: Floats) -> Floats:
+    chosen = np.asarray(frames, np.float32)
+    weights = chosen / np.maximum(chosen.sum(axis=1, keepdims=True), 1)
     mean = weights[:, None] @ power
     return mean + 1e-10 * mean.max(axis=2, keepdims=True) + 1e-20
 

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 from scipy import fft
+from scipy.ndimage import uniform_filter1d
 
 from jdc_cli.arrays import Floats, Ints
 from jdc_cli.classifiers.auto.event import Events, compress, halve, merge
@@ -15,6 +16,13 @@ def spectrum(events: Events) -> list[Floats]:
     """The mean and the peak of each band: timbre, whatever the order of things."""
     levels, strength = compress(events.fine_bands), halve(events.strength)[:, None]
     return [strength @ levels / strength.sum(axis=2, keepdims=True), levels.max(axis=1)]
+
+
+def balance(events: Events) -> list[Floats]:
+    """How the sound's power is shared among a few wide bands, whatever its SNR. It is all that a hiss has."""
+    weights = uniform_filter1d(events.presence, 5)[:, None]
+    excess = np.maximum(merge(weights @ events.bands / weights.sum(axis=2, keepdims=True), 16) - 1, 0)
+    return [np.log(excess / (excess.mean(axis=2, keepdims=True) + 0.01) + 0.1)]
 
 
 def contours(events: Events) -> list[Floats]:
@@ -72,14 +80,14 @@ def coupling(events: Events) -> list[Floats]:
 def attack(events: Events) -> list[Floats]:
     """What long frames blur: how the sound begins, and how fast each band flutters."""
     levels = compress(events.brief_bands(16))
-    steps = np.gradient(levels.reshape(len(levels), -1, 16), axis=1).reshape(levels.shape)
+    steps = np.reshape(np.gradient(levels.reshape(len(levels), -1, 16), axis=1), levels.shape)
     flutter = np.concatenate([np.abs(steps), np.maximum(steps, 0)], axis=3)
     start = events.from_onset(16) @ merge(levels[:, :, 0] + levels[:, :, 1], 8) / 2
     return [start, 2 * events.parts(3) @ (flutter[:, :, 0] + flutter[:, :, 1])]
 
 
 VIEWS: dict[str, Callable[[Events], list[Floats]]] = {
-    view.__name__: view for view in (spectrum, contours, phase, texture, coupling, attack)
+    view.__name__: view for view in (spectrum, balance, contours, phase, texture, coupling, attack)
 }
 
 

@@ -9,7 +9,7 @@ from scipy.special import log_softmax
 from jdc_cli.arrays import Floats, Ints
 
 # The prior on the weights of standardised scores: their sum, and the penalties for leaving it and for being uneven.
-TOTAL, TOTAL_PENALTY, UNEVEN_PENALTY = 3.0, 5.0, 5.0
+TOTAL, TOTAL_PENALTY, UNEVEN_PENALTY = 2.8, 4.0, 1.5
 # The sum when no clip could be held out, so that nothing shows how much a class varies.
 UNTESTED_TOTAL = 1.2
 
