@@ -31,10 +31,7 @@ def jdc_cost(*arguments, **options):
 
 
 def call_cost(function):
-    """Of a call in a copy of this process: CPU time, and memory beyond what it starts with. None if it fails."""
-    import psutil
-
-    before = psutil.Process().memory_info().rss
+    """Of a call in a copy of this process, in CPU time. None if it fails or passes a cap."""
     if (child := os.fork()) == 0:
         resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
         resource.setrlimit(resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
@@ -45,7 +42,7 @@ def call_cost(function):
             os._exit(1)
         os._exit(0)
     _, status, usage = os.wait4(child, 0)
-    return None if status else Cost(usage.ru_utime + usage.ru_stime, max(0, usage.ru_maxrss / 1024 - before / 2**20))
+    return None if status else Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def header(*names):

@@ -56,7 +56,7 @@ def main(wanted):
     every = [kind() for name, kind in kinds_of("classifier").items() if not wanted or name in wanted]
     for form, usual in USUAL.items():
         sizes = ", ".join(f"{name} {size}" for name, size in usual.items())
-        header(f"On {form}: {sizes}", "Usual", *(f"10× {name}" for name in usual), "Most memory")
+        header(f"On {form}: {sizes}", "Usual", *(f"10× {name}" for name in usual), "Peak memory")
         for settings in every:
             if settings.oracle_facts() or form != (
                 "waveforms" if settings.view() == "waveforms" else settings.domains[0]
