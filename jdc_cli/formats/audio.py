@@ -14,7 +14,6 @@ import soxr
 
 from jdc_cli.arrays import BLOCK_VALUES, Floats
 from jdc_cli.errors import InputError
-from jdc_cli.formats.atomic import write_atomically
 from jdc_cli.formats.folders import find_files, require_existing
 from jdc_cli.formats.text import counted
 
@@ -163,10 +162,6 @@ def wav_bytes(samples: Floats, rate_hz: float) -> bytes:
     data = io.BytesIO()
     soundfile.write(data, samples.T, round(rate_hz), format="WAV", subtype="FLOAT")
     return data.getvalue()
-
-
-def write_wav(path: Path, samples: Floats, rate_hz: float) -> None:
-    write_atomically(path, wav_bytes(samples, rate_hz))
 
 
 @contextmanager
