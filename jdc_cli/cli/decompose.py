@@ -50,7 +50,7 @@ def decompose(
     ] = None,
     seed: Annotated[int, typer.Option(help="With a prior: decides the draws.")] = 0,
 ) -> None:
-    """Decompose a recording into Gabor atoms: a table, the resynthesis, the residual and a picture."""
+    """Decompose a recording into Gabor atoms, and draw them."""
     from jdc_cli.formats.audio import audio_info
     from jdc_cli.formats.text import counted
     from jdc_cli.pursuit.probabilistic import Selection

@@ -18,7 +18,7 @@ def fit(
     ] = None,
     changes: Changes = None,
 ) -> None:
-    """Train a model on all the clean data, for the config's channels and SNRs."""
+    """Train a model for a config's channels and SNRs, and save it."""
     from jdc_cli.deploy.archive import is_model
     from jdc_cli.deploy.model import Model, check_destination, load_model
     from jdc_cli.deploy.preparing import whole_lesson

@@ -25,7 +25,7 @@ def predict(
     ] = None,
     channel: Channel = None,
 ) -> None:
-    """Give each clip one of a model's classes, with calibrated probabilities."""
+    """Give each clip one of a model's classes, with probabilities."""
     from jdc_cli.deploy.predicting import check_csv_destination, predict_files, predictions_csv, read_noise
     from jdc_cli.formats.atomic import write_atomically
     from jdc_cli.formats.audio import find_audio

@@ -19,7 +19,7 @@ def report(
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: the first DIR, or a folder in it.")] = None,
 ) -> None:
-    """Redraw tables and plots from stored results, or overlay several runs."""
+    """Redraw a run's tables and plots, or overlay several runs."""
     from jdc_cli.api import redraw
     from jdc_cli.cli.terminal import print_results
 

@@ -11,7 +11,7 @@ def reproduce(
     quick: Annotated[bool, typer.Option("--quick", help="Small sizes, into results/reference-quick.")] = False,
     jobs: Jobs = None,
 ) -> None:
-    """Make both theses' figures and tables again, and test their claims."""
+    """Make both theses' figures and tables, and test their claims."""
     from collections import Counter
 
     from jdc_cli.cli.terminal import progress

@@ -35,7 +35,7 @@ def scan(
     channel: Channel = None,
     jobs: Jobs = None,
 ) -> None:
-    """Find and classify events in long recordings: a Raven table for each, and one CSV."""
+    """Find and classify events in long recordings, as Raven tables."""
     from jdc_cli.deploy.event_tables import events_csv, raven_table
     from jdc_cli.deploy.scan_folder import EVENTS, ScanFolder, table_names
     from jdc_cli.deploy.scanning import Scan, each_once
