@@ -24,34 +24,18 @@ class Events:
 
     @cached_property
     def fine_bands(self) -> Floats:
-        """(recordings, half the frames, twice the bands), from frames twice as long."""
-        return self._reframed(2, 2 * self.bank.shape[1], 2 * self.hop)[:, : self.snr.shape[1] // 2]
-
-    def brief_bands(self, count: int) -> Floats:
-        """(recordings, frames, 2, count), from frames a quarter as long: two for each of the others."""
-        return self._reframed(1 / 4, count, self.hop // 2).reshape(*self.snr.shape[:2], 2, count)
-
-    @property
-    def hop(self) -> int:
-        return 2 * (self.snr.shape[2] - 1) // OVERLAP
-
-    @cached_property
-    def _waveforms(self) -> Floats:
-        """The middles of the frames, end to end."""
-        frame = OVERLAP * self.hop
-        middle, taper = (
-            slice((frame - self.hop) // 2, (frame + self.hop) // 2),
-            np.hanning(frame + 1).astype(np.float32),
+        """(recordings, half the frames, twice the bands): the frames' middles, joined and cut into longer frames."""
+        (bins, bands), (count, frames, _) = self.bank.shape, self.snr.shape
+        frame = 2 * (bins - 1)
+        hop, taper = frame // OVERLAP, np.hanning(frame + 1).astype(np.float32)
+        middle = slice((frame - hop) // 2, (frame + hop) // 2)
+        waveforms = (fft.irfft(self.spectra)[..., middle] * (np.linalg.norm(taper) / taper[middle])).reshape(count, -1)
+        power = power_spectrogram(
+            np.pad(waveforms, [(0, 0), (frame - hop, frame - hop)], "reflect"), 2 * frame, 2 * hop
         )
-        middles = fft.irfft(self.spectra)[..., middle] * (np.linalg.norm(taper) / taper[middle])
-        return middles.reshape(len(middles), -1)
-
-    def _reframed(self, scale: float, count: int, hop: int) -> Floats:
-        frame, (bins, bands) = round(scale * OVERLAP * self.hop), self.bank.shape
-        padded = np.pad(self._waveforms, [(0, 0), ((frame - hop) // 2, (frame - hop + 1) // 2)], "reflect")
-        centres = np.r_[0, np.arange(bins) @ self.bank, bins - 1] * scale
-        corners = np.interp(np.linspace(0, bands + 1, count + 2), np.arange(bands + 2), centres)
-        return power_spectrogram(padded, frame, hop) @ _triangles(tuple(corners), frame // 2 + 1)
+        centres = 2 * np.r_[0, np.arange(bins) @ self.bank, bins - 1]
+        corners = np.interp(np.linspace(0, bands + 1, 2 * bands + 2), np.arange(bands + 2), centres)
+        return power[:, : frames // 2] @ _triangles(tuple(corners), frame + 1)
 
     @cached_property
     def strength(self) -> Floats:
@@ -105,7 +89,7 @@ def _merger(bands: int, count: int) -> Floats:
     return triangular_bands((np.arange(-1, count + 1) + 0.5) * bands / count - 0.5, bands)
 
 
-@lru_cache(8)
+@lru_cache(1)
 def _triangles(corners: tuple[float, ...], bins: int) -> Floats:
     return triangular_bands(np.array(corners), bins)
 

@@ -77,17 +77,8 @@ def coupling(events: Events) -> list[Floats]:
     return [(tracks.swapaxes(1, 2) @ tracks)[:, *np.triu_indices(tracks.shape[2])]]
 
 
-def attack(events: Events) -> list[Floats]:
-    """What long frames blur: how the sound begins, and how fast each band flutters."""
-    levels = compress(events.brief_bands(16))
-    steps = np.reshape(np.gradient(levels.reshape(len(levels), -1, 16), axis=1), levels.shape)
-    flutter = np.concatenate([np.abs(steps), np.maximum(steps, 0)], axis=3)
-    start = events.from_onset(16) @ merge(levels[:, :, 0] + levels[:, :, 1], 8) / 2
-    return [start, 2 * events.parts(3) @ (flutter[:, :, 0] + flutter[:, :, 1])]
-
-
 VIEWS: dict[str, Callable[[Events], list[Floats]]] = {
-    view.__name__: view for view in (spectrum, balance, contours, phase, texture, coupling, attack)
+    view.__name__: view for view in (spectrum, balance, contours, phase, texture, coupling)
 }
 
 
