@@ -1,5 +1,6 @@
 """`jdc fit`, `predict` and `scan` on real sounds, through the command line: python -m benchmarks.scan SHARED"""
 
+import csv
 import resource
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from tests.deploy import field
 from tests.deploy.toy import rows
 
 SEED, NOISE_HOURS = 20, 2
+CALLS, TAUGHT, UNTAUGHT = "258", "0134", "679"
 # A child's peak memory starts at its parent's, so a small process stands between this one and the scan.
 LAUNCHER = "import resource, subprocess, sys; subprocess.check_call(sys.argv[1:]); print(resource.getrusage(-1)[2])"
 
@@ -53,7 +55,7 @@ def write_pieces(path, pieces):
 
 def detection(data, folder, model):
     """Returns a recording with a call every four seconds."""
-    config, calls, rooms = field.held_out(data, folder, "spoken-digits/manifest.csv", "258", SEED)
+    config, calls, rooms = field.held_out(data, folder, "spoken-digits/manifest.csv", CALLS, SEED)
     jdc_cost("fit", config, "--model", model)
     rng = np.random.default_rng(SEED)
     samples, marks = field.recording(calls, rooms, rng)
@@ -70,7 +72,7 @@ def detection(data, folder, model):
     row(f"False alarms in {NOISE_HOURS} hours of noise", str(alarms), "1 an hour or less")
 
     others = [sound for sound in field.other_sounds(data, rng, 40) if sound[1] != "spoken-digits"]
-    digits = field.held_out(data, folder / "others", "spoken-digits/manifest.csv", "0134679", SEED)[1]
+    digits = field.held_out(data, folder / "others", "spoken-digits/manifest.csv", TAUGHT + UNTAUGHT, SEED)[1]
     others += [(digits[index][0], "other digits") for index in rng.choice(len(digits), 40, replace=False)]
     mixed, marks = field.recording(others, rooms, rng)
     events = rows(scanned(model, write_pieces(folder / "others.wav", [mixed]))[0] / "events.csv")
@@ -78,6 +80,25 @@ def detection(data, folder, model):
         share = field.share_found([mark for mark in marks if mark[2] == kind], events)
         row(f"Taken for a call, of 40: {kind}", f"{share:.0%}", "")
     return samples
+
+
+def look_alikes(data, folder):
+    """Four other digits are taught as background, and three more are never heard."""
+    manifest, rng = "spoken-digits/manifest.csv", np.random.default_rng(SEED)
+    config, sounds, rooms = field.held_out(data, folder, manifest, CALLS + TAUGHT + UNTAUGHT, SEED)
+    known = [each for each in rows(folder / "train.csv") if each["label"] not in UNTAUGHT]
+    with (folder / "train.csv").open("w", newline="") as file:
+        relabelled = ([r["path"], r["label"] if r["label"] in CALLS else "background", r["group"]] for r in known)
+        csv.writer(file).writerows([["path", "label", "group"], *relabelled])
+    jdc_cost("fit", config, "--model", folder / "model.jdc")
+    samples, marks = field.recording(sounds, rooms, rng)
+    field.write_labels(folder / "all.txt", marks)
+    out, _ = scanned(folder / "model.jdc", write_pieces(folder / "all.wav", [samples]), "--truth", folder / "all.txt")
+    row("With `background`: recall", f"{float(rows(out / 'scores.csv')[-1]['recall']):.2f}", "")
+    for kind, digits in {"digits taught as such": TAUGHT, "digits never heard": UNTAUGHT}.items():
+        own = [mark for mark in marks if mark[2] in digits]
+        share = field.share_found(own, rows(out / "events.csv"))
+        row(f"With `background`: taken for a call, of {len(own)} {kind}", f"{share:.0%}", "")
 
 
 def growth(folder, model, samples):
@@ -95,7 +116,9 @@ def main(shared, folder):
     header("Measure", "Result", "Aim")
     exam(shared, folder / "exam")
     model = folder / "digits.jdc"
-    growth(folder, model, detection(shared / "data", folder / "field", model))
+    samples = detection(shared / "data", folder / "field", model)
+    look_alikes(shared / "data", folder / "look-alikes")
+    growth(folder, model, samples)
 
 
 if __name__ == "__main__":

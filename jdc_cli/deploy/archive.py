@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -55,9 +55,11 @@ def read_archive(path: Path) -> tuple[dict[str, Any], Arrays]:
 
 
 def is_model(path: Path) -> bool:
-    """By its first bytes, so that one cut short is known too."""
+    """Other programs zip a `model.json` too. A damaged model is known by its first bytes."""
     if not path.is_file():
         return False
+    with suppress(Exception), zipfile.ZipFile(path) as archive, archive.open(DOCUMENT) as document:
+        return json.dumps(FORMAT).encode() in document.read(MOST_DOCUMENT_BYTES)
     with path.open("rb") as file:
         start = file.read(30 + len(DOCUMENT))
     return start.startswith(b"PK") and start.endswith(DOCUMENT.encode())

@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.ndimage import grey_opening, maximum_filter1d, uniform_filter1d
 
-from jdc_cli.arrays import Floats
+from jdc_cli.arrays import Bools, Floats
+from jdc_cli.deploy.intake import runs
 from jdc_cli.deploy.noise import frame_for
 from jdc_cli.features.spectrogram import power_spectrogram, triangular_bands
 
@@ -60,6 +61,11 @@ class Detector(NamedTuple):
         return self.frame // 2
 
     @property
+    def shortest_silence(self) -> int:
+        """Fewer zeros than this in a row hardly weaken a frame."""
+        return self.hop // 2
+
+    @property
     def reach(self) -> int:
         """The frames to either side that have a part in finding a sound."""
         return (FLOOR_WINDOWS + 2) * self.window_frames + FLOOR_FRAMES
@@ -73,6 +79,14 @@ class Detector(NamedTuple):
         least = 1e-8 * maximum_filter1d(smooth.max(axis=1), span)[:, None] + 1e-30
         return np.maximum(grey_opening(smooth, (span, 1)) * self.bias, least)
 
+    def floor_despite(self, power: Floats, lost: Bools) -> Floats:
+        """From the frames that have no `lost` sample, since the floor would otherwise sink into every dropout."""
+        hops = np.flatnonzero(lost) // self.hop
+        whole = ~np.isin(np.arange(len(power)), [hops - 1, hops])
+        if not whole.any():
+            return self.floor_of(power)
+        return self.floor_of(power[whole])[np.maximum(np.cumsum(whole) - 1, 0)]
+
     def hear(self, power: Floats, floor: Floats) -> Heard:
         smooth = np.maximum(uniform_filter1d(power, SOUND_FRAMES, axis=0), floor)
         above = np.maximum(np.log(smooth / floor) / self.spread - 1.5, 0)
@@ -83,7 +97,7 @@ class Detector(NamedTuple):
         loudness = np.sum(heard.excess / heard.floor, axis=1)
         active = (heard.scores > EDGE) & (loudness > TAIL * maximum_filter1d(loudness, self.clip_frames | 1))
         found: list[slice] = []
-        for start, stop in np.flatnonzero(np.diff(active, prepend=False, append=False)).reshape(-1, 2).tolist():
+        for start, stop in runs(active).tolist():
             if heard.scores[start:stop].max() < GATE:
                 continue
             may_pause = bool(found) and stop - found[-1].start <= self.window_frames

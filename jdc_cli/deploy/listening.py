@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jdc_cli.arrays import Floats, blocks
+from jdc_cli.arrays import Bools, Floats, blocks
 from jdc_cli.deploy.detector import GATE, SOUND_FRAMES, Heard, presence
 from jdc_cli.deploy.events import Hit
 from jdc_cli.deploy.familiarity import sketch
+from jdc_cli.deploy.intake import dropouts
 from jdc_cli.deploy.judges import Judge
 from jdc_cli.deploy.lookout import Lookout, is_background
 from jdc_cli.deploy.noise import noise_like
@@ -42,8 +43,8 @@ class Listener(NamedTuple):
     def hits(self, samples: Floats, first_frame: int, wanted: slice, channel: int) -> list[Hit]:
         """Every sound that touches the `wanted` frames, however doubtful. The samples begin at `first_frame`."""
         detector, calls = self.lookout.detector, np.flatnonzero([not is_background(name) for name in self.classes])
-        power = detector.band_powers(samples)
-        heard = detector.hear(power, detector.floor_of(power))
+        power, lost = detector.band_powers(samples), dropouts(samples, detector.shortest_silence, self.window)
+        heard = detector.hear(power, detector.floor_despite(power, lost))
         parts = [
             part
             for part in self._parts(heard, first_frame)
@@ -51,7 +52,7 @@ class Listener(NamedTuple):
         ]
         found = []
         for batch in (parts[rows] for rows in blocks(len(parts), self.window)):
-            sounds = np.array([self._isolated(samples, heard, part) for part in batch])
+            sounds = np.array([self._isolated(samples, lost, heard, part) for part in batch])
             chances = self.judge.probabilities(sounds, None)[:, calls] * self._belief(heard, batch)[:, None]
             for part, chance in zip(batch, chances, strict=True):
                 times = np.array([part.own.start, part.own.stop]) + first_frame + 0.5
@@ -79,12 +80,13 @@ class Listener(NamedTuple):
                 seen = slice(centre - half, centre + half + 1)  # A clip's length, with noise around it as in training.
                 yield _Part(slice(start, stop), seen, seen)
 
-    def _isolated(self, samples: Floats, heard: Heard, part: _Part) -> Floats:
-        """A window about the sound, with noise in place of its neighbours and of what lies beyond the recording."""
+    def _isolated(self, samples: Floats, lost: Bools, heard: Heard, part: _Part) -> Floats:
+        """A window about the sound, with noise in place of its neighbours and of what the recording lacks."""
         detector, hop = self.lookout.detector, self.lookout.detector.hop
         time = np.arange(self.window) + ((part.seen.start + part.seen.stop + 1) * hop - self.window) // 2
         begin, end = part.clear.start * hop, min((part.clear.stop + 1) * hop, len(samples))
         kept, sound = (np.minimum(time - begin, end - time) / (hop / 2)).clip(0, 1), samples.take(time, mode="clip")
+        kept[lost.take(time, mode="clip")] = 0
         if kept.min() == 1:
             return sound
         filling = noise_like(detector.spectrum(heard.floor[part.seen].mean(axis=0)), self.window)

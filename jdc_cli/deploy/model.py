@@ -1,6 +1,5 @@
 """A model: its recipe, which every release can refit, and what this release fitted from it."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,8 @@ from numpy.typing import ArrayLike
 from jdc_cli.arrays import Floats, digest
 from jdc_cli.classifiers.waveforms import checked_waveforms
 from jdc_cli.deploy.archive import Arrays, blaming_damage, is_model, read_archive, write_archive
+from jdc_cli.deploy.destinations import check_replaceable
+from jdc_cli.deploy.intake import taken_in
 from jdc_cli.deploy.judges import AdaptedJudge, Judge, train_judge
 from jdc_cli.deploy.lookout import Lookout, is_background, train_lookout
 from jdc_cli.deploy.preparing import whole_lesson
@@ -21,7 +22,6 @@ from jdc_cli.errors import InputError
 from jdc_cli.experiment.fingerprint import classifier_key, code_digest, computing_code, hashed, versions
 from jdc_cli.experiment.loading import ConfigSource, overrides_of
 from jdc_cli.experiment.plugins import load_plugins
-from jdc_cli.formats.audio import resample
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,8 +51,8 @@ class Model:
         """The probability of each of `classes` for one sound. `noise` is noise alone, at the same rate and gain."""
         if not 0 < rate_hz < np.inf:
             raise InputError(f"rate_hz is {rate_hz}. Give the sound's samples per second.")
-        quiet = None if noise is None else self._prepared("noise", noise, rate_hz)
-        return self.judge.probabilities(self._prepared("sound", sound, rate_hz)[None], quiet)[0]
+        quiet = None if noise is None else self.prepared("noise", noise, rate_hz)
+        return self.judge.probabilities(self.prepared("sound", sound, rate_hz)[None], quiet)[0]
 
     def predict(self, sound: ArrayLike, rate_hz: float, noise: ArrayLike | None = None) -> str:
         return self.classes[self.predict_proba(sound, rate_hz, noise).argmax()]
@@ -78,14 +78,16 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model {self.recipe.classifier.name} at {self.rate_hz:g} Hz: {', '.join(self.classes)}>"
 
-    def _prepared(self, name: str, values: ArrayLike, rate_hz: float) -> Floats:
+    def prepared(self, name: str, values: ArrayLike, rate_hz: float) -> Floats:
+        """A clip as the judge takes it: at the model's rate, without its offset or the zeros that pad it."""
         samples = np.asarray(values, dtype=float)
         if samples.ndim != 1:
             raise InputError(f"{name} has the shape {samples.shape}. Give the samples of one channel.")
         checked_waveforms(name, samples[None])
-        if not np.ptp(samples):
-            raise InputError(f"{name} is silent throughout.")
-        return resample(samples - samples.mean(), rate_hz, self.rate_hz)
+        sound = np.trim_zeros(taken_in(samples, rate_hz, self.rate_hz, self.lookout.detector.shortest_silence))
+        if not np.ptp(samples) or not sound.size:
+            raise InputError(f"{name}: is silent throughout. Give a recording of something.")
+        return sound
 
 
 def fit_model(
@@ -128,11 +130,7 @@ def load_model(
 
 
 def check_destination(path: Path) -> None:
-    if path.exists() and not is_model(path) and not (path.is_file() and path.stat().st_size == 0):
-        raise InputError(f"{path}: exists and is not a jdc model, so it will not be replaced. Choose another name.")
-    folder = next(each for each in path.absolute().parents if each.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError(f"{folder}: is not a folder that can be written to. Choose another place for the model.")
+    check_replaceable(path, is_model, "a jdc model")
 
 
 def _check_settings(path: Path, recipe: Recipe) -> None:

@@ -1,5 +1,6 @@
 """Giving each of many clips one of a model's classes."""
 
+import csv
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -9,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from jdc_cli.arrays import BLOCK_VALUES, Floats
+from jdc_cli.deploy.destinations import check_replaceable
+from jdc_cli.deploy.intake import require_channel
 from jdc_cli.deploy.model import Model
 from jdc_cli.deploy.noise import frame_for, noise_spectrum, snr_db
 from jdc_cli.errors import InputError
-from jdc_cli.formats.audio import audio_info, read_sound
+from jdc_cli.formats.audio import audio_info, read_channels, strong_channel
 from jdc_cli.formats.tables import csv_text
 from jdc_cli.formats.text import some_of
 
@@ -31,9 +34,9 @@ def read_noise(model: Model, path: Path, channel: int | None) -> Floats:
     """Enough of its start."""
     window = model.recipe.description.window
     end_s = min(audio_info(path).duration_s, NOISE_WINDOWS * window / model.rate_hz)
-    noise = read_sound(path, model.rate_hz, 0, end_s, channel)
-    if not noise.any() or len(noise) < window // 4:
-        raise InputError(f"{path}: is silent or too short. Give {window / model.rate_hz:.2g} s or more of noise alone.")
+    noise = _read(model, path, channel, end_s)
+    if len(noise) < window // 4:
+        raise InputError(f"{path}: is too short. Give {window / model.rate_hz:.2g} s or more of noise alone.")
     return noise
 
 
@@ -75,14 +78,22 @@ def predictions_csv(classes: tuple[str, ...], predictions: Sequence[Prediction])
 
 
 def check_csv_destination(path: Path) -> None:
-    """Earlier predictions may be replaced, but not a manifest or a recording."""
-    start = ",".join(COLUMNS).encode()
-    if path.is_file():
-        with path.open("rb") as file:
-            if file.read(len(start)) in (start, b""):
-                return
-    if path.exists():
-        raise InputError(f"{path}: exists and holds no predictions, so it will not be replaced. Choose another name.")
+    check_replaceable(path, _holds_predictions, "an unedited table of predictions")
+
+
+def _holds_predictions(path: Path) -> bool:
+    """And nothing else: no added column, and no label that has been corrected."""
+    with suppress(ValueError, csv.Error), path.open(encoding="utf-8", newline="") as file:
+        rows, first = csv.reader(file), len(COLUMNS)
+        header = next(rows)
+        if tuple(header[:first]) != COLUMNS or not all(name.startswith("p_") for name in header[first:]):
+            return False
+        for row in rows:
+            cells = dict(zip(header, row, strict=True))
+            if cells["confidence"] not in (cells.get(f"p_{name}") for name in (row[1], row[1].removeprefix("'"))):
+                return False
+        return True
+    return False
 
 
 def _read_clip(model: Model, path: Path, channel: int | None) -> Floats:
@@ -90,10 +101,13 @@ def _read_clip(model: Model, path: Path, channel: int | None) -> Floats:
     longest = max(LONGEST_CLIP, 2 * model.recipe.description.window * info.rate_hz / model.rate_hz)
     if info.duration_s * max(info.rate_hz, model.rate_hz) > longest:
         raise InputError(f"{path}: lasts {info.duration_s:,.0f} s, which is too long for one clip. Use `jdc scan`.")
-    sound = read_sound(path, model.rate_hz, channel=channel)
-    if not sound.any():
-        raise InputError(f"{path}: is silent, so it has no class.")
-    return sound
+    return _read(model, path, channel)
+
+
+def _read(model: Model, path: Path, channel: int | None, end_s: float | None = None) -> Floats:
+    require_channel(path, audio_info(path), channel)
+    samples, rate_hz = read_channels(path, 0, end_s)
+    return model.prepared(str(path), samples[(channel or strong_channel(samples.var(axis=1))) - 1], rate_hz)
 
 
 def _predict(model: Model, sounds: dict[Path, Floats], noise: Floats | None) -> Iterator[Prediction]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jdc_cli.deploy.events import Event, Hit, events_of
+from jdc_cli.deploy.intake import require_channel
 from jdc_cli.deploy.listening import Listener
 from jdc_cli.deploy.model import Model
 from jdc_cli.deploy.scan_folder import ScanFolder
@@ -14,7 +15,6 @@ from jdc_cli.deploy.stretches import Stretch, stretches_of
 from jdc_cli.errors import InputError
 from jdc_cli.experiment.fingerprint import hashed
 from jdc_cli.formats.audio import audio_info
-from jdc_cli.formats.text import counted
 
 
 class Scanned(NamedTuple):
@@ -73,8 +73,7 @@ class Scan:
 
     def _divided(self, recording: Path) -> dict[str, Stretch]:
         info, status = audio_info(recording), recording.stat()
-        if (self._channel or 1) > info.channels:
-            raise InputError(f"{recording}: has {counted(info.channels, 'channel')}, so no channel {self._channel}.")
+        require_channel(recording, info, self._channel)
         identity = (self._key, str(recording.resolve()), status.st_size, status.st_mtime_ns)
         stretches = stretches_of(recording, info, self._listener)
         return {hashed(identity, each.frames.start, each.frames.stop): each for each in stretches}

@@ -8,7 +8,11 @@ import numpy as np
 
 from jdc_cli.deploy.archive import Arrays
 
-_ALLOWED_MODULES = re.compile(r"jdc_cli\.(classifiers|deploy|features|propagation|pursuit|seeds)(\.[a-z]\w*)*")
+# Settings import what they name, and the rest of deploy reads and writes files, so neither may be rebuilt.
+_ALLOWED_MODULES = re.compile(
+    r"jdc_cli\.((classifiers|features|propagation|pursuit|seeds)(\.(?!settings\b)[a-z]\w*)*"
+    r"|deploy\.(calibration|conditioning|detector|familiarity|judges|lookout))"
+)
 _SEQUENCES = {"list": list, "tuple": tuple}
 
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from jdc_cli.arrays import Floats
 from jdc_cli.deploy.events import Hit
+from jdc_cli.deploy.intake import taken_in
 from jdc_cli.deploy.listening import Listener
 from jdc_cli.errors import InputError
-from jdc_cli.formats.audio import AudioInfo, one_channel, read_channels, resample, strong_channel
+from jdc_cli.formats.audio import AudioInfo, read_channels, strong_channel
 
 # A stretch has this many samples at the model's rate, or this many in its file, whichever is shorter.
 SAMPLES, STORED_SAMPLES = 1 << 21, 1 << 23
@@ -57,7 +58,7 @@ def search(listener: Listener, stretch: Stretch, channel: int | None) -> Finding
     if not samples.size:
         return Finding([], problem or f"{path}: is damaged.")
     channel = channel or strong_channel(samples.var(axis=1))
-    sound = resample(one_channel(path, samples, channel).astype(np.float32), info.rate_hz, listener.rate_hz)
+    sound = taken_in(samples[channel - 1], info.rate_hz, listener.rate_hz, detector.shortest_silence)
     hits = listener.hits(sound, first, frames, channel)
     return Finding([hit._replace(end_s=min(hit.end_s, info.duration_s)) for hit in hits], problem)
 

@@ -1,6 +1,7 @@
 """A scan's scores against the user's annotations: tables, and recall against false alarms."""
 
 from collections.abc import Sequence
+from math import ceil, log10
 from typing import Any
 
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
@@ -57,10 +58,11 @@ def _picture(curves: Sequence[Sequence[Score]], chosen: Sequence[Score], hours: 
             alarms, recalls = [each.false_alarms_per_hour for each in curve], [each.recall or 0 for each in curve]
             look |= {"linewidth": 1.0} if point.label else {"linewidth": 1.8, "markersize": 10}
             lines += axes.plot(alarms, recalls, markevery=[curve.index(point)], clip_on=False, **look)
-        # One false alarm is the least that can be measured, so the axis is linear up to there.
-        axes.set_xscale("symlog", linthresh=10.0 ** len(str(int(1 / hours))) if hours <= 1 else 1, linscale=0.5)
         most = max(curves[-1][0].false_alarms_per_hour, 1 / hours)
-        axes.set(xlim=(0, 1.5 * most), ylim=(0, 1), xlabel="False alarms per hour", ylabel="Recall")
+        # One false alarm is the least that can be measured, so the axis is linear up to there, or throughout.
+        if most > 10 * (linear := 10.0 ** ceil(-log10(hours))):
+            axes.set_xscale("symlog", linthresh=linear, linscale=0.5)
+        axes.set(xlim=(0, 1.2 * most), ylim=(0, 1), xlabel="False alarms per hour", ylabel="Recall")
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid()

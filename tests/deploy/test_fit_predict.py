@@ -1,6 +1,7 @@
 """`jdc fit` and `jdc predict`."""
 
 import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -89,6 +90,19 @@ def test_the_table_has_each_clips_class_probabilities_and_snr(jdc, model):
     assert float(told[0]["snr_db"]) == pytest.approx(10 * np.log10((10**0.6 + 1) / 2 - 1), abs=0.5)
 
 
+@pytest.mark.parametrize("rate", [8000, 22050])
+def test_zeros_that_pad_or_interrupt_a_clip_are_not_taken_for_its_noise(jdc, model, rate):
+    sound = heard([(0.5, HIGH)], 1, rate, noise=0.2) + 0.1
+    write(Path("clips/a.wav"), sound, rate)
+    write(Path("clips/padded.wav"), np.pad(sound, rate), rate)
+    sound[rate // 10 : 4 * rate // 10] = 0
+    write(Path("clips/with-dropout.wav"), sound, rate)
+    plain, *others = rows(jdc("predict", model, "clips").stdout)
+    for row in others:
+        assert float(row[f"p_{HIGH}"]) == pytest.approx(float(plain[f"p_{HIGH}"]), abs=0.05)
+        assert float(row["snr_db"]) == pytest.approx(float(plain["snr_db"]), abs=1)
+
+
 def test_unreadable_clips_are_named_and_the_rest_classified(jdc, model):
     good = write(Path("clips/good.wav"), heard([(0.1, LOW)], 0.4))
     write(Path("clips/silent.wav"), np.zeros(800))
@@ -112,6 +126,15 @@ def test_only_models_and_predictions_are_replaced(jdc, config_file, model):
     for _ in range(2):
         jdc("fit", config_file, "--model", "m.jdc")
         jdc("predict", "m.jdc", clip, "--csv", "out.csv")
+    table = Path("out.csv").read_text()
+    for reviewed in (table.replace(f"'{LOW}", f"'{HIGH}"), "".join(f"{line},ok\n" for line in table.splitlines())):
+        Path("out.csv").write_text(reviewed)
+        jdc("predict", model, clip, "--csv", "out.csv", exit_code=2)
+        assert Path("out.csv").read_text() == reviewed
+    assert "not a folder" in jdc("predict", model, clip, "--csv", "a.wav/out.csv", exit_code=2).stderr
+    with zipfile.ZipFile("network.zip", "w") as other:
+        other.writestr("model.json", '{"format": "layers-model"}')
+    assert "not be replaced" in jdc("fit", config_file, "--model", "network.zip", exit_code=2).stderr
 
 
 def test_a_plugins_classifier_needs_only_predict(jdc, config_file, monkeypatch):

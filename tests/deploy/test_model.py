@@ -12,10 +12,12 @@ import pytest
 from jdc_cli import InputError, fit_model, load_model
 from jdc_cli.deploy import archive
 from jdc_cli.experiment.lesson import Lesson
+from jdc_cli.kinds import kinds_of
 from tests.deploy.toy import HIGH, LOW, heard
 from tests.sounds import RATE
 
 FORMAT_1 = Path(__file__).with_name("format-1.jdc")
+SETTINGS, NOTHING = "jdc_cli.classifiers.settings", ["dict", []]
 SOUND = heard([(0.3, HIGH)], 0.6, noise=0.25)
 
 
@@ -62,6 +64,13 @@ def test_format_1_opens_whole_and_can_be_brought_up_to_date(jdc):
     assert [loaded.predict(heard([(0.2, label)], 0.5), RATE) for label in (LOW, HIGH)] == [LOW, HIGH]
 
 
+def test_the_settings_that_format_1_stored_for_every_kind_are_still_understood():
+    """A model stores its defaults too, so a key that is renamed or dropped would lock old models out."""
+    for section, settings in json.loads(FORMAT_1.with_name("format-1-settings.json").read_text()):
+        read = kinds_of(section)[settings.pop("kind")].model_validate(settings)
+        assert read.as_config().items() >= settings.items()
+
+
 def test_another_librarys_estimator_is_refitted_from_the_stored_clips(config, tmp_path):
     forest = {"kind": "sklearn", "estimator": "ExtraTreesClassifier", "params": {"n_estimators": 5}}
     fitted = fit_model(config | {"classifiers": [forest]})
@@ -79,6 +88,8 @@ def test_another_librarys_estimator_is_refitted_from_the_stored_clips(config, tm
         (lambda d: d["recipe"].update(classifier={"kind": "sklearn", "estimator": "this.Zen"}), None, "not a classif"),
         (lambda d: d["fitted"].update(judge=["fractions:Fraction", []]), None, "no part of a model"),
         (lambda d: d["fitted"].update(judge=["jdc_cli.deploy.model:Path", []]), None, "no part of a model"),
+        (lambda d: d["fitted"].update(more=["jdc_cli.deploy.scan_folder:ScanFolder", NOTHING]), None, "no part of"),
+        (lambda d: d["fitted"].update(more=[f"{SETTINGS}:ClassifierSettings", NOTHING]), None, "no part of"),
         (lambda d: None, {"labels.npy": npy(np.array([{}, {}]))}, "damaged"),
         (lambda d: None, {"labels.npy": npy(np.zeros(18, int))}, "do not fit together"),
     ],

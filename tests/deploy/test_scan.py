@@ -7,9 +7,14 @@ import numpy as np
 import pytest
 
 from jdc_cli.deploy import searching, stretches
-from jdc_cli.deploy.events import Hit, events_of
+from jdc_cli.deploy.events import Event, Hit, events_of
+from jdc_cli.deploy.scan_folder import PICTURE
+from jdc_cli.deploy.scanning import Scanned
+from jdc_cli.deploy.truth import Truth
 from jdc_cli.formats.annotations import read_annotations
 from jdc_cli.formats.raven import read_raven
+from jdc_cli.formats.spans import Span
+from jdc_cli.report import detections
 from tests.deploy.toy import CALL_S, HIGH, LOW, PITCHES, call, heard, rows
 from tests.sounds import RATE, tones, write
 
@@ -79,6 +84,15 @@ def test_noise_that_jumps_hums_or_drops_out_and_other_sounds_are_no_calls(scan):
     assert found() == []
     scan("--threshold", 0)
     assert [start_s for start_s, _ in found()][:2] == pytest.approx([2, 4], abs=0.05)
+
+
+@pytest.mark.parametrize(("rate", "offset", "noise"), [(8000, 0, 0.1), (22050, 0.2, 0.1), (8000, 0, 0)])
+def test_calls_between_stretches_of_digital_silence_are_found(scan, rate, offset, noise):
+    marks = [(0.2 + index, (LOW, HIGH)[index % 2]) for index in range(10)]
+    samples = heard(marks, 10, rate, noise) + offset
+    write(Path("site/dawn.wav"), samples * (np.arange(len(samples)) % rate < 0.45 * rate), rate)
+    scan()
+    assert found() == near(marks)
 
 
 def test_recordings_of_one_name_stay_apart_and_the_live_channel_is_read(scan):
@@ -179,6 +193,15 @@ def test_truth_gives_recall_precision_and_false_alarms(scan):
     scan()
     assert not Path("out/scores.csv").exists()
     assert "against themselves" in scan("--truth", "site", out="site/scan", exit_code=2).stderr
+
+
+@pytest.mark.parametrize(("hours", "alarms"), [(0.087, 0), (0.087, 4), (0.2, 40), (3, 1), (500, 2), (500, 9000)])
+def test_the_axis_of_false_alarms_has_round_ticks(hours, alarms, monkeypatch):
+    monkeypatch.setattr(detections, "rendered", lambda picture: picture.axes[0].get_xticks())
+    truth, path = Truth([LOW], {Path("a"): [Span(Path("a"), LOW, "", 0, 1)]}, []), Path("a")
+    truth.add(Scanned(path, hours * 3600, [Event(5, 6, LOW, 0.9, 0, 0, 1, 1)] * alarms, ""))
+    ticks = detections.score_files(truth, 0.5)[PICTURE]
+    assert len(ticks) >= 3 and [float(f"{tick:.2g}") for tick in ticks] == pytest.approx(ticks)
 
 
 @pytest.mark.parametrize("option", ["--threshold=nan", "--hop-s=0", "--hop-s=inf", "--hop-s=60", "--channel=2"])
