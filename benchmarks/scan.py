@@ -71,6 +71,10 @@ def detection(data, folder, model):
     alarms = len(rows(scanned(model, folder / "noise")[0] / "events.csv"))
     row(f"False alarms in {NOISE_HOURS} hours of noise", str(alarms), "1 an hour or less")
 
+    crackling = write_pieces(folder / "crackle.wav", (field.crackle(600, rng.spawn(1)[0]) for _ in range(3)))
+    alarms = len(rows(scanned(model, crackling)[0] / "events.csv"))
+    row("False alarms in half an hour of crackle", str(alarms), "")
+
     others = [sound for sound in field.other_sounds(data, rng, 40) if sound[1] != "spoken-digits"]
     digits = field.held_out(data, folder / "others", "spoken-digits/manifest.csv", TAUGHT + UNTAUGHT, SEED)[1]
     others += [(digits[index][0], "other digits") for index in rng.choice(len(digits), 40, replace=False)]

@@ -8,12 +8,15 @@ from scipy.special import expit
 
 from jdc_cli.arrays import Floats, Ints
 from jdc_cli.deploy.detector import Heard
+from jdc_cli.deploy.noise import on_bins
 
 STEPS, NEIGHBOURS = 16, 3
 # A sketch shows what is within this share of the sound's peak.
 DEPTH = 0.01
 # This share of held-out sounds passes each test of familiarity.
 ACCEPTED = 0.99
+# This share of the bursts swell and fade at random, as crackle and gusts do.
+RAGGED = 0.5
 
 
 class Familiarity(NamedTuple):
@@ -61,6 +64,9 @@ def noise_burst(length: int, rng: np.random.Generator) -> Floats:
     colour = np.exp(rng.uniform(-1.2, 0.4) * pitch + rng.normal(0, 0.3) * np.cos(2 * pitch + rng.uniform(0, 7)))
     time = np.minimum(np.arange(1, length + 1) / (length * np.exp(rng.uniform(-3.5, 0))), 1)
     envelope = np.sin(np.pi * time ** rng.uniform(0.1, 1.2)) ** 2
+    if rng.random() < RAGGED:
+        swells = rng.standard_normal(rng.integers(4, 40))
+        envelope = np.sqrt(envelope) * np.exp(on_bins(swells, length))
     burst = fft.irfft(fft.rfft(rng.standard_normal(length)) * colour, length) * (envelope + 1e-6)
     return (burst / np.linalg.norm(burst)).astype(np.float32)
 

@@ -52,23 +52,27 @@ def search(listener: Listener, stretch: Stretch, channel: int | None) -> Finding
     detector, (path, info, frames, _) = listener.lookout.detector, stretch
     first, hop_s = max(0, frames.start - detector.reach), detector.hop / listener.rate_hz
     start_s, end_s = first * hop_s, min((frames.stop + detector.reach) * hop_s, info.duration_s)
-    samples = _readable(stretch, start_s, end_s)
-    read_s = start_s + samples.shape[1] / info.rate_hz
-    problem = f"{path}: is cut short or damaged near {read_s:,.0f} s." if read_s < end_s - SLACK_S else ""
-    if not samples.size:
-        return Finding([], problem or f"{path}: is damaged.")
+    samples, damaged_s = _readable(stretch, start_s, end_s)
+    problem = "" if damaged_s is None else f"{path}: is cut short or damaged near {damaged_s:,.0f} s."
     channel = channel or strong_channel(samples.var(axis=1))
     sound = taken_in(samples[channel - 1], info.rate_hz, listener.rate_hz, detector.shortest_silence)
     hits = listener.hits(sound, first, frames, channel)
     return Finding([hit._replace(end_s=min(hit.end_s, info.duration_s)) for hit in hits], problem)
 
 
-def _readable(stretch: Stretch, start_s: float, end_s: float) -> Floats:
-    """(channels, samples), as far as the first piece that cannot be read."""
+def _readable(stretch: Stretch, start_s: float, end_s: float) -> tuple[Floats, float | None]:
+    """(channels, samples), with silence for each piece that cannot be read, and the time of the first damage."""
+    path, info = stretch.path, stretch.info
     with suppress(InputError):
-        return read_channels(stretch.path, start_s, end_s)[0]
-    pieces: list[Floats] = [np.empty((stretch.info.channels, 0))]
-    with suppress(InputError):
-        for span in pairwise(np.linspace(start_s, end_s, PIECES + 1)):
-            pieces.append(read_channels(stretch.path, *span)[0])
-    return np.concatenate(pieces, axis=1)
+        samples = read_channels(path, start_s, end_s)[0]
+        read_s = start_s + samples.shape[1] / info.rate_hz
+        return samples, read_s if read_s < end_s - SLACK_S else None
+    edges = np.unique(np.linspace(start_s * info.rate_hz, end_s * info.rate_hz, PIECES + 1).round().astype(int))
+    samples, damaged_s = np.zeros((info.channels, edges[-1] - edges[0])), []
+    for first, last in pairwise(edges):
+        try:
+            piece = read_channels(path, first / info.rate_hz, last / info.rate_hz)[0]
+            samples[:, first - edges[0] :][:, : piece.shape[1]] = piece
+        except InputError:
+            damaged_s.append(first / info.rate_hz)
+    return samples, min(damaged_s, default=None)

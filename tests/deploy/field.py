@@ -6,7 +6,7 @@ import numpy as np
 import soundfile
 import soxr
 from scipy import fft
-from scipy.signal import fftconvolve
+from scipy.signal import fftconvolve, lfilter
 
 RATE = 8000
 # The SNR is measured as in an experiment: over a clip of one second and the room's tail.
@@ -48,6 +48,13 @@ def drifting_noise(seconds, rng, exponent=1.0, period_s=180):
     noise = fft.irfft(fft.rfft(rng.standard_normal(length, dtype=np.float32)) * colour, length)
     level = 0.003 * 10 ** (np.sin(np.arange(length, dtype=np.float32) * (2 * np.pi / RATE / period_s)) / 4)
     return noise / noise.std() * level, level
+
+
+def crackle(seconds, rng):
+    """Hiss and twenty clicks a second, a few of them loud, as of snapping shrimp or rain."""
+    length = round(seconds * RATE)
+    clicks = (rng.random(length) < 20 / RATE) * rng.standard_t(3, length)
+    return 0.003 * rng.standard_normal(length) + 0.03 * lfilter([1], [1, -0.5], clicks)
 
 
 def recording(sounds, rooms, rng, spacing_s=4.0, **noise):

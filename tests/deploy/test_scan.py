@@ -116,6 +116,14 @@ def test_bad_files_are_named_and_the_rest_go_on(scan):
         assert found() == near([MARKS[0], *MARKS, MARKS[0]])
 
 
+def test_what_follows_damage_is_still_searched(scan):
+    samples = heard(MARKS, 10)
+    samples[2 * RATE] = np.nan
+    write(Path("site/dawn.wav"), samples)
+    assert "damaged near 2 s" in scan(exit_code=2).stderr
+    assert found() == near(MARKS)
+
+
 def test_a_scan_resumes_and_ends_as_an_undisturbed_one(scan, monkeypatch):
     scan(out="calm")
     search, searched = searching.search, []
