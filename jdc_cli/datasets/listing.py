@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ BACKGROUND = "background"
 FEWEST_BACKGROUND_CLIPS = 40
 # Annotations are drawn by hand, so a sound may reach a little beyond its box.
 MARGIN_S = 0.05
+MOST_SEARCHED_CLIPS = 30
 
 
 @dataclass
@@ -94,7 +96,10 @@ def _annotated(audio: Path, tables: Path, label_column: str | None, group_column
 
 
 def background_spans(listing: Listing, duration_s: float, classes: Sequence[str]) -> list[Span]:
-    """Stretches that no annotation touches, spread evenly, and about as many as the largest class has clips."""
+    """Stretches that no annotation touches, spread evenly, and about as many as the largest class has clips.
+
+    Each runs on toward the next, so that its loudest part, which becomes the clip, is another sound if there is one.
+    """
     events = defaultdict(list)
     for span in sorted(listing.spans, key=lambda span: span.start_s):
         events[span.audio].append(span)
@@ -110,10 +115,11 @@ def background_spans(listing: Listing, duration_s: float, classes: Sequence[str]
     sizes = Counter(span.label for span in listing.spans)
     before, spans = np.cumsum(counts), []
     wanted = min(before[-1], max([FEWEST_BACKGROUND_CLIPS, *(sizes[name] for name in classes)]))
-    for index in np.linspace(0, before[-1] - 1, wanted).astype(int):
+    for index, following in pairwise(np.linspace(0, before[-1], wanted + 1).astype(int)):
         gap = np.searchsorted(before, index, "right") - 1
         start_s = gaps[gap].start_s + int(index - before[gap]) * duration_s
-        spans.append(gaps[gap]._replace(start_s=start_s, end_s=start_s + duration_s))
+        clips = int(min(following, before[gap + 1], index + MOST_SEARCHED_CLIPS) - index)
+        spans.append(gaps[gap]._replace(start_s=start_s, end_s=start_s + clips * duration_s))
     return spans
 
 

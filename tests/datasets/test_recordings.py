@@ -211,6 +211,17 @@ def test_background_comes_from_between_the_annotations(tmp_path):
     assert np.all(power[:, 90:112].sum(axis=1) < 1e-3 * power.sum(axis=1))
 
 
+def test_background_holds_the_unannotated_sounds_however_sparse(tmp_path):
+    sound = 0.001 * np.random.default_rng(0).standard_normal(100 * RATE)
+    for second, pitch in [(1, 400), (2, 500), (3, 410), (4, 510), *((start, 3000) for start in range(11, 100, 11))]:
+        sound[second * RATE :][:800] += tones([pitch], 0.1)
+    write(tmp_path / "dawn.wav", sound)
+    (tmp_path / "dawn.txt").write_text("".join(f"{at}\t{at + 0.1}\t{'ab'[at % 2]}\n" for at in range(1, 5)))
+    dataset = load(tmp_path, background=True)
+    power = np.abs(np.fft.rfft(signals(dataset)[dataset.labels == 2])) ** 2
+    assert np.sum(power[:, 290:310].sum(axis=1) > 0.5 * power.sum(axis=1)) >= 9
+
+
 def test_a_long_recording_costs_only_its_clips(tmp_path):
     with soundfile.SoundFile(tmp_path / "night.wav", "w", RATE, 1, "PCM_16") as file:
         for minute in range(10):
