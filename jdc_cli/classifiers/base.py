@@ -213,8 +213,20 @@ def class_priors(priors: Priors, classes: NDArray[Any], labels: Ints) -> Floats:
     return weights / weights.sum()
 
 
+def real_array(name: str, values: ArrayLike) -> Floats:
+    """With no copy of an array of real numbers, whatever their precision."""
+    try:
+        array = np.asarray(values)
+        array = array if array.dtype.kind in "biufc" else array.astype(float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be numbers, in rows of one length. Pad shorter signals with zeros.") from error
+    if np.iscomplexobj(array):
+        raise InputError(f"{name} holds complex numbers. Give real ones.")
+    return array
+
+
 def _finite(name: str, values: ArrayLike, dimensions: tuple[int, ...]) -> Floats:
-    array = np.asarray(values, dtype=float)
+    array = real_array(name, values).astype(float, copy=False)
     if array.ndim not in dimensions or array.size == 0:
         raise InputError(f"{name} has the shape {array.shape}, but needs {dimensions[0]} axes, none of them empty.")
     if not np.isfinite(array).all():

@@ -13,6 +13,7 @@ from jdc_cli.classifiers.base import estimator
 from jdc_cli.classifiers.svm import Machines
 from jdc_cli.classifiers.tuning import deal_signals
 from jdc_cli.classifiers.waveforms import Sounds, WaveformClassifier, checked_waveforms
+from jdc_cli.errors import InputError
 from jdc_cli.features.spectrogram import mel_bands, power_spectrogram
 from jdc_cli.propagation.base import deal_channels
 
@@ -42,6 +43,7 @@ class LogMelSVM(WaveformClassifier):
         copies = int(np.clip(MOST_EXAMPLES // len(sounds.labels), 1, COPIES))
         channels = deal_channels(len(sounds.labels), copies, len(augmenter.channels), rng).ravel()
         clips = np.arange(len(sounds.labels)).repeat(copies)
+        self.window_ = augmenter.window
         self.frame_ = fft.next_fast_len(max(16, min(round(FRAME_S * self.rate_hz), augmenter.window // 4)), real=True)
         features = np.concatenate(
             [
@@ -56,6 +58,12 @@ class LogMelSVM(WaveformClassifier):
     def class_scores(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         received, columns = checked_waveforms("X", X), slice(*STATISTICS[self.chosen_["statistics"]])
+        # Statistics over frames depend on the share that holds only noise. An odd window is learned one sample short.
+        if abs(received.shape[1] - self.window_) > 1:
+            raise InputError(
+                f"X has {received.shape[1]:,} samples in a recording, but LogMelSVM was trained for {self.window_:,}. "
+                "Cut the recordings to that, fit with a noise_spectrum of their length, or use Auto, which takes any."
+            )
         parts = blocks(len(received), max(received.shape[1], len(self.svm_.support)))
         return np.concatenate([self.svm_.scores(self._statistics(received[b])[:, columns]) for b in parts])
 

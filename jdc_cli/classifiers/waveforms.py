@@ -8,11 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from jdc_cli.arrays import Floats, Ints, blocks
-from jdc_cli.classifiers.base import _finite, class_priors, estimator
+from jdc_cli.classifiers.base import _finite, class_priors, estimator, real_array
 from jdc_cli.classifiers.settings import Priors
 from jdc_cli.errors import InputError
 from jdc_cli.propagation.augment import Augmenter
 from jdc_cli.seeds import Seeds
+
+SHORTEST_WINDOW = 32
 
 
 class Sounds(NamedTuple):
@@ -51,6 +53,8 @@ class WaveformClassifier(ClassifierMixin, BaseEstimator, ABC):
         """
         if not self.rate_hz:
             raise InputError(f"{type(self).__name__} needs sound with a sample rate, which this dataset is not.")
+        if not 0 < self.rate_hz < np.inf:
+            raise InputError(f"rate_hz is {self.rate_hz}. Give the sound's samples per second.")
         (clean, clean_unit), (responses, gain) = _in_peaks("X", X), _in_peaks("channels", channels)
         self.classes_, labels = np.unique(np.asarray(y), return_inverse=True)
         group_index = np.arange(len(clean)) if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
@@ -62,7 +66,9 @@ class WaveformClassifier(ClassifierMixin, BaseEstimator, ABC):
         spectrum = np.ones(2) if noise_spectrum is None else _finite("noise_spectrum", noise_spectrum, (1,))
         if powers.min() < 0 or spectrum.min() < 0:
             raise InputError("noise_power and noise_spectrum are powers, and cannot be negative.")
-        window = clean.shape[1] * 3 // 2 if noise_spectrum is None else 2 * (len(spectrum) - 1)
+        if not spectrum.any():
+            raise InputError("noise_spectrum is zero throughout. For no noise, leave it out and give noise_power=0.")
+        window = _window(clean.shape[1], None if noise_spectrum is None else len(spectrum))
         augmenter = Augmenter(clean, responses, powers.astype(np.float32), spectrum, window)
         seeds = Seeds(np.random.default_rng().random() if self.random_state is None else self.random_state)
         self._learn(Sounds(augmenter, labels, group_index, class_priors(self.priors, self.classes_, labels), seeds))
@@ -82,12 +88,28 @@ class WaveformClassifier(ClassifierMixin, BaseEstimator, ABC):
 
 def checked_waveforms(name: str, values: ArrayLike) -> Floats:
     """(signals, samples) of finite numbers, with no copy of an array that is already so."""
-    array = np.asarray(values)
+    array = real_array(name, values)
     if array.ndim != 2 or array.size == 0:
-        raise InputError(f"{name} has the shape {array.shape}, but needs 2 axes, none of them empty.")
+        raise InputError(f"{name} has the shape {array.shape}. Give a row of samples for each signal, even for one.")
     for block in blocks(*array.shape):
         _finite(name, array[block], (2,))
     return array
+
+
+def _window(clip: int, bins: int | None) -> int:
+    """Samples in a virtual recording. A real DFT does not tell an odd length from the even one below it."""
+    window = clip * 3 // 2 if bins is None else 2 * (bins - 1)
+    if window < clip - 1:
+        raise InputError(
+            f"noise_spectrum has {bins:,} bins, so a recording would be shorter than a clip's {clip:,} samples. "
+            f"Interpolate it to the bins of a whole recording's real DFT: {clip // 2 + 1:,} or more."
+        )
+    if window < SHORTEST_WINDOW:
+        raise InputError(
+            f"Recordings of {window} samples are too short for a spectrogram, which needs {SHORTEST_WINDOW}. "
+            "Give longer clips, or use a classifier of the features `samples`."
+        )
+    return window
 
 
 def _in_peaks(name: str, values: ArrayLike) -> tuple[Floats, float]:

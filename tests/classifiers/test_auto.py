@@ -13,6 +13,7 @@ from jdc_cli.classifiers.auto.event import Events
 from jdc_cli.classifiers.auto.floor import noise_floor
 from jdc_cli.classifiers.auto.vote import train_vote
 from jdc_cli.deploy.state import decode, encode
+from jdc_cli.errors import InputError
 from jdc_cli.features.spectrogram import mel_bands, power_spectrogram, short_time_spectra
 
 SAMPLES, DEVIATION = 2400, 0.3
@@ -87,9 +88,22 @@ def test_gain_changes_no_probability(auto, sounds, gain):
     assert list(given.argmax(axis=1)) == list(TRUTH[:6])
 
 
-@pytest.mark.parametrize("recording", [np.zeros(1), np.zeros(5000), np.ones(7), np.eye(1, 5000, 9)[0]])
-def test_a_recording_of_nothing_still_gets_probabilities(auto, recording):
+@pytest.mark.parametrize("recording", [np.arange(2), np.eye(1, 5000, 9)[0]])
+def test_a_click_still_gets_probabilities(auto, recording):
     assert auto.predict_proba(recording[None]).sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("recording", [np.zeros(1), np.zeros(5000), np.ones(7)])
+def test_digital_silence_gets_the_priors(auto, recording):
+    assert auto.predict_proba(recording[None])[0] == pytest.approx([1 / 3] * 3)
+
+
+def test_a_noise_sample_is_one_channel_and_counts_only_if_it_varies(auto, sounds):
+    recordings = noisy(sounds[:2])
+    assert np.array_equal(auto.predict_proba(recordings, np.ones(4000)), auto.predict_proba(recordings))
+    for noise in (hiss((4000, 2)), 0.01, []):
+        with pytest.raises(InputError, match="noise has the shape"):
+            auto.predict(recordings, noise)
 
 
 def test_it_is_less_sure_of_noise_than_of_calls(auto, sounds):

@@ -13,8 +13,9 @@ from jdc_cli.classifiers.auto.event import Events
 from jdc_cli.classifiers.auto.examples import FEWEST_PER_CLASS, NEVER_HELD, Examples, make_examples
 from jdc_cli.classifiers.auto.panel import Panel, gather, join, select, train_panel
 from jdc_cli.classifiers.auto.vote import train_vote
-from jdc_cli.classifiers.base import estimator
+from jdc_cli.classifiers.base import estimator, real_array
 from jdc_cli.classifiers.waveforms import Sounds, WaveformClassifier, checked_waveforms
+from jdc_cli.errors import InputError
 from jdc_cli.propagation.augment import Augmenter
 
 MOST_TRAINED, MOST_VALIDATED = 3000, 500
@@ -40,12 +41,12 @@ class Auto(WaveformClassifier):
     def class_scores(self, X: ArrayLike, noise: ArrayLike | None = None) -> Floats:
         """Log-probabilities, up to a constant for each recording."""
         check_is_fitted(self)
-        recordings = checked_waveforms("X", X)
-        sample = None if noise is None else checked_waveforms("noise", np.reshape(noise, (1, -1)))[0]
-        if sample is not None and not sample.any():
-            sample = None
+        recordings, sample = checked_waveforms("X", X), None if noise is None else _noise_sample(noise)
         parts = (self._judge(recordings[start : start + ROWS], sample) for start in range(0, len(recordings), ROWS))
-        return np.concatenate([self.vote_.log_likelihoods(scores) for scores in parts]) + self.log_priors_
+        log_likelihoods = np.concatenate([self.vote_.log_likelihoods(scores) for scores in parts])
+        # The judges never met digital silence, and would be sure of some class.
+        log_likelihoods[recordings.max(axis=1) == recordings.min(axis=1)] = 0
+        return log_likelihoods + self.log_priors_
 
     def predict_proba(self, X: ArrayLike, noise: ArrayLike | None = None) -> Floats:
         """X is (recordings, samples), of any length and gain. `noise` is a waveform of noise alone, at X's gain."""
@@ -59,6 +60,15 @@ class Auto(WaveformClassifier):
         ear = self.ear_
         batches = blocks(len(recordings), 5 * max(recordings.shape[1], ear.frames * ear.hop))
         return self.panel_.scores(join([gather(Events(ear.hear(recordings[b], noise), ear.bank)) for b in batches]))
+
+
+def _noise_sample(noise: ArrayLike) -> Floats | None:
+    """Digital silence tells nothing of the noise."""
+    sample = np.squeeze(real_array("noise", noise))
+    if sample.ndim != 1 or sample.size == 0:
+        raise InputError(f"noise has the shape {np.shape(noise)}. Give one channel's samples of noise alone.")
+    checked_waveforms("noise", sample[None])
+    return sample if sample.max() > sample.min() else None
 
 
 def _with_some_noise(augmenter: Augmenter) -> Augmenter:
