@@ -15,6 +15,7 @@ from jdc_cli.seeds import Seeds
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".pgm", ".ppm", ".webp")
 TRAINING_SHARE = 0.7
+MOST_PIXELS = 1 << 26
 DIGITS_CREDIT = "Handwritten digits by E. Alpaydin and C. Kaynak (UCI repository), as bundled with scikit-learn."
 
 
@@ -23,7 +24,7 @@ class Images(Dataset):
         self.settings = settings
         images, names = _read_folder(settings.path, settings.size) if settings.path else _digits(settings.size)
         # A copy on the test side would be recognised, not classified.
-        kept = np.sort(np.unique(images, axis=0, return_index=True)[1])
+        kept = np.sort(np.unique([digest(image) for image in images], return_index=True)[1])
         if copies := len(images) - len(kept):
             self.warnings = [f"Left out for being the same as an earlier one: {counted(copies, 'image')}."]
         self.classes = tuple(sorted(set(names), key=natural_order))
@@ -62,6 +63,7 @@ def _digits(size: int | None) -> tuple[Floats, list[str]]:
     from sklearn.datasets import load_digits
 
     digits = load_digits()
+    _check_memory(len(digits.images), _resized(digits.images[0], size).shape)
     return np.array([_resized(image / 16, size) for image in digits.images]), list(map(str, digits.target))
 
 
@@ -71,9 +73,18 @@ def _read_folder(folder: Path, size: int | None) -> tuple[Floats, list[str]]:
         if folder in (file, file.parent):
             raise InputError(f"{file}: has no class. Put each image in a sub-folder that is named after its class.")
         images.append(_resized(_read_grey(file), size))
+        _check_memory(len(files), images[0].shape)
         if images[-1].shape != images[0].shape:
             raise InputError(f"{file}: differs in size from {files[0]}. Set dataset.size to resize them all.")
     return np.array(images), [tidy(file.relative_to(folder).parts[0]) for file in files]
+
+
+def _check_memory(count: int, shape: tuple[int, ...]) -> None:
+    if (pixels := count * shape[0] * shape[1]) > MOST_PIXELS:
+        raise InputError(
+            f"dataset: {counted(count, 'image')} of {shape[0]:,} × {shape[1]:,} pixels would take "
+            f"{8 * pixels / 1e9:,.1f} GB. Shrink them with dataset.size, such as 16."
+        )
 
 
 def _read_grey(file: Path) -> Floats:

@@ -51,6 +51,15 @@ def test_a_file_that_does_not_fit_is_named(tmp_path):
         settings.open()
 
 
+def test_photographs_that_would_fill_the_memory_are_refused_before_the_rest_are_read(tmp_path):
+    settings = saved(tmp_path)
+    Image.new("L", (4000, 3000)).save(tmp_path / "a/0.png")
+    (tmp_path / "a/1.png").write_text("never read")
+    for large in (settings, ImagesSettings(size=1024)):
+        with pytest.raises(InputError, match=r"GB\. Shrink them with dataset\.size"):
+            large.open()
+
+
 def test_channel_aware_methods_read_blurred_digits(tmp_path):
     svms = [{"kind": f"{way}-svm", "beta": 2, "C": 100} for way in ("expected", "projected")]
     config = {
