@@ -5,6 +5,7 @@ import runpy
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from jdc_cli.experiment import loading, runner
@@ -40,6 +41,13 @@ def test_the_examples_run(page, jdc, small_sizes):
             for line in text.splitlines():
                 assert jdc(*shlex.split(line, comments=True)[1:]).stdout
     assert any(Path().rglob("accuracy.csv"))
+
+
+def test_the_example_of_the_methods_names_the_class_that_was_sent(capsys):
+    ((_, text),) = BLOCK.findall((ROOT / "docs/methods.md").read_text("utf-8"))
+    exec(text, names := {})
+    assert capsys.readouterr().out == "[1]\n"
+    assert np.corrcoef(names["signals"][0], names["clean"][1])[0, 1] > 0.9
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
