@@ -68,7 +68,7 @@ def _signals(picture: Figure, gallery: Gallery) -> None:
 def _plain(axes: Any, values: Any) -> None:
     """A signal or image that is not sound."""
     if values.ndim == 2:
-        axes.imshow(values, cmap="Greys")
+        axes.imshow(values, cmap="gray")
         axes.set_axis_off()
     else:
         axes.plot(values, color=BLUE, linewidth=0.8)
