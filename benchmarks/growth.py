@@ -33,7 +33,7 @@ def signals(rng, train, test, examples, width, classes):
     clean = np.sin(2 * np.pi * pitches[:, None] * time) * np.hanning(width) + 0.05 * rng.normal(
         size=(len(labels), width)
     )
-    taps = min(width // 3, 1000)
+    taps = width // 2 + 1
     responses = np.eye(1, taps) + rng.normal(size=(examples + test, taps)) * np.geomspace(1, 0.05, taps) / taps**0.5
     received = convolve(clean[train:], responses[examples:], (width + taps - 1,))
     return clean[:train], labels[:train], responses[:examples], 0.1, received + rng.normal(0, 0.1**0.5, received.shape)
