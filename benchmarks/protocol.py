@@ -66,7 +66,7 @@ def snr_point(script, kind, train):
 
 
 def ratio_row(task, ours, theirs, agreement):
-    row(task, f"{ours:.3g} s", f"{theirs:.3g} s", f"{theirs / ours:,.1f}×", agreement)
+    row(task, f"{ours:.3g} s", f"{float(f'{theirs:.3g}'):g} s", f"{theirs / ours:,.1f}×", agreement)
 
 
 def hard(*changes):

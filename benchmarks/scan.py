@@ -1,6 +1,7 @@
 """`jdc fit`, `predict` and `scan` on real sounds, through the command line: python -m benchmarks.scan SHARED"""
 
 import csv
+import os
 import resource
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import numpy as np
 import soundfile
 
 from benchmarks.cost import command_cost, header, jdc_cost, row
+from jdc_cli.experiment.workers import ONE_THREAD
 from tests.deploy import field
 from tests.deploy.toy import rows
 
@@ -126,5 +128,6 @@ def main(shared, folder):
 
 
 if __name__ == "__main__":
+    os.environ.update(ONE_THREAD)  # For the peer too. Idle threads spin, which would count as CPU time.
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(sys.argv[1]).resolve(), Path(scratch))
