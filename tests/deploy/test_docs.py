@@ -1,15 +1,19 @@
-"""The examples of docs/deploy.md run as shown."""
+"""The examples of docs/deploy.md and of the README run as shown."""
 
 import shlex
 from pathlib import Path
 
+import pytest
+
 from jdc_cli.deploy import preparing
+from jdc_cli.experiment import runner
 from tests.deploy.toy import HIGH, LOW, heard, rows, write_calls
 from tests.sounds import echoes, write
 from tests.test_manual import BLOCK, ROOT
 
 
-def test_the_examples_run(jdc, config, monkeypatch, capsys):
+@pytest.fixture
+def users_files(jdc, config, monkeypatch):
     monkeypatch.setattr(preparing, "DEFAULT_CLASSIFIER", "log-mel-svm")  # Quicker; test_field.py covers the default.
     write_calls(Path("calls"))
     for seed in range(4):
@@ -18,6 +22,17 @@ def test_the_examples_run(jdc, config, monkeypatch, capsys):
     write(Path("season/dawn.wav"), heard([(1, LOW)], 3))
     Path("annotations").mkdir()
     Path("annotations/dawn.txt").write_text(f"1\t1.1\t{LOW}\n")
+
+
+def test_the_readme_leads_from_folders_to_events(jdc, users_files, monkeypatch):
+    monkeypatch.setattr(runner, "usable_cores", lambda: 1)
+    _, (_, commands) = BLOCK.findall((ROOT / "README.md").read_text("utf-8"))
+    for line in commands.splitlines():
+        jdc(*shlex.split(line, comments=True)[1:])
+    assert [event["label"] for event in rows(Path("events/events.csv"))] == [LOW]
+
+
+def test_the_examples_run(jdc, users_files, capsys):
     for language, text in BLOCK.findall((ROOT / "docs/deploy.md").read_text("utf-8")):
         if language == "yaml":
             Path("calls.yaml").write_text(text)
