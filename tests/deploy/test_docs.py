@@ -29,7 +29,7 @@ def test_the_readme_leads_from_folders_to_events(jdc, users_files, monkeypatch):
     _, (_, commands) = BLOCK.findall((ROOT / "README.md").read_text("utf-8"))
     for line in commands.splitlines():
         jdc(*shlex.split(line, comments=True)[1:])
-    assert [event["label"] for event in rows(Path("events/events.csv"))] == [LOW]
+    assert [event["label"] for event in rows(Path("events/events.csv"))] == [f"'{LOW}"]
 
 
 def test_the_examples_run(jdc, users_files, capsys):
