@@ -22,14 +22,14 @@ def simulate(
     from jdc_cli.channels.base import require_rate
     from jdc_cli.channels.files import SIMULATED_PREFIX
     from jdc_cli.channels.taps import require_room
-    from jdc_cli.experiment.loading import Override, load_experiment
+    from jdc_cli.experiment.loading import load_experiment, overrides_of
     from jdc_cli.formats.audio import wav_bytes
     from jdc_cli.formats.owned_folder import OwnedFolder
     from jdc_cli.formats.text import counted
     from jdc_cli.report.responses import responses_picture
     from jdc_cli.seeds import Seeds
 
-    variants = load_experiment(config, [Override.parse(each) for each in changes or []]).variants
+    variants = load_experiment(config, overrides_of(changes or ())).variants
     first = variants[0].config
     if any(variant.config.channel != first.channel for variant in variants):
         raise InputError(f"{config}: varies its channel. Choose one, with --set vary=null or --set channel.range_m=M.")

@@ -45,7 +45,6 @@ class Scan:
                 self._stretches[recording] = self._divided(recording)
             except InputError as error:
                 self.unreadable[recording] = str(error)
-        self._cut_short = {recording for recording in self._stretches if audio_info(recording).cut_short}
         every = (pair for stretches in self._stretches.values() for pair in stretches.items())
         self._missing = {key: stretch for key, stretch in every if folder.recall(key) is None}
 
@@ -59,7 +58,8 @@ class Scan:
             for recording, stretches in self._stretches.items():
                 hits: list[Hit] = []
                 seconds = sum(stretch.seconds for stretch in stretches.values())
-                problem = f"{recording}: is cut short at {seconds:,.0f} s." if recording in self._cut_short else ""
+                is_cut = any(stretch.info.cut_short for stretch in stretches.values())
+                problem = f"{recording}: is cut short at {seconds:,.0f} s." if is_cut else ""
                 for key, stretch in stretches.items():
                     if key not in self._missing:
                         hits += self._folder.recall(key) or []

@@ -54,7 +54,11 @@ def find_audio(paths: Iterable[Path]) -> list[Path]:
 
 def audio_info(path: Path) -> AudioInfo:
     with _opened(path) as file:
-        return AudioInfo(file.samplerate, file.frames, file.channels, f"{file.format} {file.subtype}", _cut_short(file))
+        return _info_of(file)
+
+
+def _info_of(file: soundfile.SoundFile) -> AudioInfo:
+    return AudioInfo(file.samplerate, file.frames, file.channels, f"{file.format} {file.subtype}", _cut_short(file))
 
 
 def require_whole(path: Path, info: AudioInfo) -> None:
@@ -80,9 +84,9 @@ def check_span(path: Path, duration_s: float, start_s: float, end_s: float | Non
 
 def read_channels(path: Path, start_s: float = 0.0, end_s: float | None = None) -> tuple[Floats, int]:
     """A span's samples as they are stored, as (channels, samples), and their rate. Only the span is read."""
-    if end_s is None:
-        require_whole(path, audio_info(path))
     with _opened(path) as file:
+        if end_s is None:
+            require_whole(path, _info_of(file))
         rate_hz = file.samplerate
         check_span(path, file.frames / rate_hz, start_s, end_s)
         first = round(start_s * rate_hz)
