@@ -58,7 +58,7 @@ def scan(
         warn("At the SNRs that this model was fitted for, sounds are too faint for a scan. Fit it for higher ones too.")
 
     found, seconds, damaged = {}, 0.0, len(work.unreadable)
-    with progress("scan", work.seconds_to_do / 60, "minutes") as advance:
+    with progress("scan", work.seconds_to_do / 60, "recorded minutes") as advance:
         for scanned in work.run(jobs or usable_cores(), lambda done_s: advance(done_s / 60)):
             recording, seconds = scanned.recording, seconds + scanned.seconds
             found[recording] = [event for event in scanned.events if event.confidence >= threshold]
